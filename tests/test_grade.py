@@ -1,12 +1,14 @@
 """`sensorlab grade` from end to end, with real kernels under bubblewrap."""
 
 import csv
+import gc
 import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
+import warnings
 import zipfile
 from pathlib import Path
 
@@ -218,6 +220,20 @@ def test_each_assignment_is_marked_in_a_kernel(tmp_path, number, full):
     group = Class(tmp_path, ["007"], find_assignment(number))
     group.hand_in("007")
     assert group.grade()["007"]["Total"] == full
+
+
+def test_grading_leaves_nothing_open(tmp_path):
+    group = Class(tmp_path, ["a1", "a2", "a3"])
+    group.hand_in("a1")
+    group.hand_in("a2", CASES["dies"][0])
+    group.hand_in("a3")
+    gc.collect()  # what earlier tests left is not this one's
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ResourceWarning)
+        marks = group.grade("--jobs", "2")
+        gc.collect()
+    assert [row["Total"] for row in marks.values()] == ["4"] * 3
+    assert [str(w.message) for w in caught if w.category is ResourceWarning] == []
 
 
 PROBE = """import os, socket

@@ -1,5 +1,6 @@
 """Run a submission's code with nbgrader's executor, in a kernel inside the sandbox."""
 
+import asyncio
 import contextlib
 import logging
 import pickle
@@ -18,6 +19,7 @@ import matplotlib.font_manager  # which makes the list of fonts that each kernel
 import zmq
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
+from jupyter_core.utils import ensure_event_loop
 from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.preprocessors import Execute
 
@@ -99,6 +101,8 @@ def _call(function: str, *arguments: object) -> str:
 @contextlib.contextmanager
 def _session(sandbox: Sandbox, end: float) -> Iterator[_Kernel]:
     with contextlib.ExitStack() as stack:
+        # Jupyter's blocking calls share an event loop for each thread, and never close it.
+        stack.enter_context(asyncio.Runner(loop_factory=ensure_event_loop))
         scratch = Path(tempfile.mkdtemp(prefix="sensorlab-")).resolve()
         stack.callback(shutil.rmtree, scratch, ignore_errors=True)
         for fonts in Path(matplotlib.get_cachedir()).glob("fontlist-*.json"):
