@@ -179,6 +179,81 @@ def test_a_fault_is_named(text, message):
         read_calibration(file(text))
 
 
+def twice(heading, labels, offset=0, reading_offset=0):
+    """Table 1 twice over, with a column of labels. The second copy's outputs are offset."""
+    first = pd.DataFrame(np.array(ROWS, dtype=float), columns=HEADER)
+    frame = pd.concat([first, first + [0, reading_offset, 0, offset]], ignore_index=True)
+    frame.insert(0, heading, np.repeat(labels, len(frame) // len(labels)))
+    return frame
+
+
+@pytest.mark.parametrize("labels", [["A17", "B4"], [1, 2]])
+@pytest.mark.parametrize(
+    "heading",
+    ["Serial", "Serial No.", "S/N", "sensor_id", "SensorID", "Sensor", "DUT #", "Channel", "ID"],
+)
+def test_two_sensors_are_refused_however_alike(heading, labels):
+    frame = twice(heading, labels, offset=30)
+    message = f'2 sensors: column "{heading}" has "{labels[0]}", "{labels[1]}". .* of its own'
+    for rows in (frame, frame.sort_values(HEADER)):
+        with pytest.raises(ValueError, match=message):
+            read_calibration(file(rows.to_csv(index=False)))
+
+
+def test_two_sensors_are_refused_in_other_layouts():
+    merged = twice("Serial", ["A", *[""] * 186, "B", *[""] * 186])
+    no_set_points = twice("Serial", ["A", "B"], reading_offset=170).drop(columns=HEADER[0])
+    no_output = twice("Sensor", [1, 2]).rename(columns={HEADER[3]: "Wert"})
+    for frame, message in [
+        (merged, "2 sensors"),
+        (no_set_points, "2 sensors"),
+        (twice("個体", ["A", "B"], offset=30_000), '2 sensors: column "個体".* differ by 6%'),
+        (no_output, "Which column .* output"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            read_calibration(file(frame.to_csv(index=False)))
+
+
+@pytest.mark.parametrize(
+    ("heading", "labels"),
+    [
+        ("Operator", ["Ann", "Bo"]),
+        ("Date", ["2025-01-06", "2025-01-07"]),
+        ("Direction", ["up", "down"]),
+        ("Run ID", [1, 2]),
+        ("Cycle no.", [1, 2]),
+        ("Sample", [1, 2]),
+        ("Durchlauf", [1, 2]),
+        ("Reference serial", ["R1", "R2"]),
+        ("Sensor supply (V)", [5.0, 5.01]),
+        ("Channel 2", [0, 1] * 187),
+        ("Serial", ["sn-7", "SN-7 "]),
+        ("Serial", ["SN-7", ""]),
+        ("Serial", ["", ""]),
+        ("Sensor", ["A", "A"]),
+        ("Serial No.", range(374)),
+        ("Serial No.", [*range(17)] * 22),
+        ("ID", [*range(11)] * 2),
+    ],
+)
+def test_one_sensor_reads_beside_a_harmless_column(heading, labels):
+    run = read_calibration(file(twice(heading, labels, offset=300).to_csv(index=False)))
+    assert len(run) == 374
+    assert_table1(run[:187])
+
+
+def test_drift_and_hysteresis_are_not_taken_for_a_second_sensor():
+    run = bridge.simulate(bridge.Sensor(hysteresis=4000), falling=True, repeats=2)
+    frame = pd.DataFrame({"T": run.groups, "P": run.y, "U": run.X[:, 0], "Step": run.groups})
+    frame["Supply"] = np.random.default_rng(0).choice([5.0, 5.01], len(run))
+    frame.loc[3, "T"] = -9999
+    assert len(read_calibration(file(frame.to_csv()))) == len(run)
+
+
+def test_an_output_may_be_called_sensor():
+    assert_table1(read_calibration(file(CLEAN.replace("Output (counts)", "Sensor"))))
+
+
 def test_the_caller_settles_the_decimal_mark():
     for mark, want in [(".", 1.5), (",", 1500)]:
         text = "T;P;U\n20;0;1.500\n20;1;2.500\n"

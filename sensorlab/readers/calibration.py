@@ -9,6 +9,7 @@ from sensorlab.calibration import Calibration
 from sensorlab.readers.grid import grid_heads, read_grid
 from sensorlab.readers.numerals import DEGREES, plain
 from sensorlab.readers.roles import ROLES, assign, is_header, unclear
+from sensorlab.readers.sensors import check_one_sensor, label_columns
 from sensorlab.readers.sheets import Sheet, Source, read_sheet
 from sensorlab.readers.tables import Table, find_header
 
@@ -116,7 +117,7 @@ def read_calibration(
 
 def _read_list(table: Table, named: dict[str, str]) -> tuple[dict, dict, list[str]]:
     """Each point's numbers by role, the units by role, and notes."""
-    columns = assign(table, named, list(ROLES))
+    columns = assign(table, named, ROLES, skip=label_columns(table))
     if "direction" in columns and "direction" not in named:
         words = {plain(cell) for cell in table.text(columns["direction"])}
         if all(map(str.isdecimal, words)):  # it counts the sweeps
@@ -132,8 +133,11 @@ def _read_list(table: Table, named: dict[str, str]) -> tuple[dict, dict, list[st
     if "direction" in columns:
         points["direction"] = _directions(table, columns["direction"])
     notes = [f'"{table.header[j]}" is {ROLES[role]}.' for role, j in columns.items()]
-    if unused := [f'"{h}"' for j, h in enumerate(table.header) if j not in columns.values()]:
-        notes.append(f"Columns not used: {', '.join(unused)}.")
+    unused = {j: f'"{h}"' for j, h in enumerate(table.header) if j not in columns.values()}
+    for j in unused:
+        check_one_sensor(table, j, points)
+    if unused:
+        notes.append(f"Columns not used: {', '.join(unused.values())}.")
     return points, {role: table.unit(j) for role, j in columns.items()}, notes + table.notes
 
 

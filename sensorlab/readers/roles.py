@@ -1,6 +1,7 @@
 """Tell from its heading what a column of a calibration holds."""
 
 import re
+from collections.abc import Iterable
 
 from sensorlab.readers.numerals import DEGREES, PRESSURES, SIGNALS, kind
 from sensorlab.readers.tables import Table, matching, name_and_unit
@@ -26,6 +27,11 @@ _WORDS = {
 }
 
 
+def words_of(heading: str) -> list[str]:
+    """The words in a heading such as "SensorID" or "temp_raw", in lower case."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
+
+
 def role_of(heading: str) -> str | None:
     """The role that a heading suggests, if any.
 
@@ -33,8 +39,7 @@ def role_of(heading: str) -> str | None:
     ['reference', 'output', 'reading', 'temperature', None]
     """
     name, unit = name_and_unit(heading)
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    words += re.findall(r"raw|adc?|reading|sensor", unit.lower())
+    words = words_of(name) + re.findall(r"raw|adc?|reading|sensor", unit.lower())
     has = {key for key, form in _WORDS.items() if any(re.fullmatch(form, w) for w in words)}
     has |= {
         key
@@ -58,12 +63,18 @@ def is_header(cells: list[str], named: dict[str, str], roles: int) -> bool:
     return len((found | set(map(role_of, cells))) - {None, "direction"}) >= roles
 
 
-def assign(table: Table, named: dict[str, str], wanted: list[str]) -> dict[str, int]:
-    """The column of each role that has one. The caller's names come first, then the headings."""
+def assign(
+    table: Table, named: dict[str, str], wanted: Iterable[str], skip: Iterable[int] = ()
+) -> dict[str, int]:
+    """The column of each role that has one. The caller's names come first, then the headings.
+
+    The columns in ``skip`` get no role from their headings.
+    """
     columns = {role: table.column(name) for role, name in named.items()}
     taken = list(columns.values())
     if any(taken.count(j) > 1 for role, j in columns.items() if role in ("reference", "output")):
         raise ValueError("The reference and the output each need a column of their own.")
+    taken += skip
     for role in (role for role in wanted if role not in named):
         found = [j for j, h in enumerate(table.header) if role_of(h) == role and j not in taken]
         if len(found) > 1:
