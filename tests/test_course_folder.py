@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook, new_output
@@ -60,6 +63,17 @@ def test_the_student_is_told_how_to_get_a_fresh_copy(tmp_path, capsys):
     said = capsys.readouterr().out
     assert "contents.ipynb" in said and "rename it" in said
     assert (tmp_path / "checks/lesson01.py").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "unneeded"),
+    [([], ["jupyter_server", "jupyterlab", "numpy"]), (["--no-browser"], ["rfc3987_syntax."])],
+)
+def test_starting_imports_nothing_slow_that_it_does_not_need(tmp_path, options, unneeded):
+    words = ["-X", "importtime", "-m", "sensorlab", "lab", "--copy-only", *options, tmp_path]
+    done = subprocess.run([sys.executable, *words], capture_output=True, text=True, check=True)
+    assert (tmp_path / "contents.ipynb").exists()
+    assert [name for name in unneeded if name in done.stderr] == []
 
 
 @pytest.mark.parametrize(

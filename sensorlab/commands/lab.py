@@ -25,14 +25,21 @@ def split_folder(words: list[str], flags: Container[str]) -> tuple[str, list[str
     return DEFAULT, words
 
 
-def run(args: Namespace) -> None:
+def _flags() -> set[str]:
+    """JupyterLab's options that take no value."""
     from jupyter_server.serverapp import flags
     from jupyterlab.labapp import LabApp
 
+    return {*flags, *LabApp().flags}
+
+
+def run(args: Namespace) -> None:
     from sensorlab.course.folder import update_folder
     from sensorlab.resources import shipped
 
-    name, options = split_folder(args.words, {*flags, *LabApp().flags, "copy-only"})
+    words = [word for word in args.words if word != "--copy-only"]
+    # JupyterLab is slow to import, and only its own options need it this early.
+    name, options = split_folder(words, _flags() if any(w[:1] == "-" for w in words) else ())
     folder = Path(name).expanduser().resolve()
     edited = update_folder(shipped("notebooks"), folder)
     print(f"Your course is in {folder}", flush=True)
@@ -43,5 +50,7 @@ def run(args: Namespace) -> None:
             flush=True,
         )
     if not args.copy_only:
+        from jupyterlab.labapp import LabApp
+
         start = [f"--ServerApp.root_dir={folder}", "--LabApp.default_url=/lab/tree/contents.ipynb"]
         LabApp.launch_instance(start + options)
