@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,3 +63,20 @@ class Calibration:
             raise ValueError(f"This run has no soak at {unknown}; it has {self.soaks.tolist()}.")
         chosen = np.isin(self.groups, train_soaks)
         return self[chosen], self[~chosen]
+
+
+def check_points(X: np.ndarray, y: np.ndarray, groups: ArrayLike | None, limit: int) -> None:
+    """Refuse points that cannot calibrate a sensor, or are more than a method's ``limit``."""
+    if X.shape[1] != 2:
+        raise ValueError(f"X needs two columns, output and temperature reading, not {X.shape[1]}.")
+    if len(y) > limit:
+        raise ValueError(
+            f"{len(y):,} points are more than this method's limit of {limit:,}. "
+            "Average repeated points, or fit a subset."
+        )
+    if np.ptp(y) == 0 or np.ptp(X[:, 0]) == 0:
+        raise ValueError("A calibration needs two or more reference values and outputs.")
+    if groups is not None:
+        labels = np.asarray(groups)
+        if labels.shape != y.shape or (labels != labels).any():
+            raise ValueError(f"groups must have a label, not NaN, for each of {len(y)} points.")

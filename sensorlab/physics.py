@@ -11,9 +11,10 @@ import numpy as np
 from numpy.polynomial.polynomial import polyval2d, polyvander, polyvander2d
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import check_array, gen_batches
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from sensorlab.calibration import check_points
 from sensorlab.evidence import robust_posterior
 from sensorlab.kernels import Pairs
 from sensorlab.scaling import Scale
@@ -86,7 +87,7 @@ class PhysicsModel(RegressorMixin, BaseEstimator):
         ``groups`` has a label for each point's soak. Without it, gaps in the reading mark them.
         """
         points, targets = validate_data(self, X, y, dtype=float, y_numeric=True)
-        _check(points, targets, groups)
+        check_points(points, targets, groups, MAX_POINTS)
         self.x_scale_, self.y_scale_ = Scale.of(points), Scale.of(targets)
         u, t = self.x_scale_(points).T
         soak, wander, self.knots_ = _soak_layout(t, groups)
@@ -183,19 +184,3 @@ def _soak_layout(t: np.ndarray, groups: ArrayLike | None) -> tuple[np.ndarray, .
     flat = np.clip(2.5 * wander.std(), 0.01 * room, 0.4 * room)
     edge = flat + 0.08 * room
     return order[soak], wander, (centres + np.array([-edge, -flat, flat, edge])).T.ravel()
-
-
-def _check(X: np.ndarray, y: np.ndarray, groups: ArrayLike | None) -> None:
-    if X.shape[1] != 2:
-        raise ValueError(f"X needs two columns, output and temperature reading, not {X.shape[1]}.")
-    if len(y) > MAX_POINTS:
-        raise ValueError(
-            f"{len(y):,} points are more than the limit of {MAX_POINTS:,}. "
-            "Average repeated points, or fit a subset."
-        )
-    if np.ptp(y) == 0 or np.ptp(X[:, 0]) == 0:
-        raise ValueError("A calibration needs at least two different reference values and outputs.")
-    if groups is not None:
-        if np.shape(groups) != y.shape:
-            raise ValueError(f"groups needs a label for each of {len(y)} points.")
-        check_array(groups, dtype=None, ensure_2d=False, input_name="groups")  # refuses NaN

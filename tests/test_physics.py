@@ -211,10 +211,10 @@ def test_memory_for_prediction_is_a_few_numbers_a_reading():
     [
         (RUN.X[:, :1], RUN.y, None, "two columns"),
         (RUN.X * [np.nan, 1], RUN.y, None, "NaN"),
-        (RUN.X, 0 * RUN.y, None, "different reference values"),
+        (RUN.X, 0 * RUN.y, None, "two or more reference values"),
         (RUN.X * [0, 1], RUN.y, None, "and outputs"),
-        (RUN.X, RUN.y, RUN.soaks, "a label for each"),
-        (RUN.X, RUN.y, RUN.groups * np.nan, "groups contains NaN"),
+        (RUN.X, RUN.y, RUN.soaks, f"for each of {len(RUN)} points"),
+        (RUN.X, RUN.y, RUN.groups * np.nan, "a label, not NaN"),
         (np.ones((MAX_POINTS + 1, 2)), np.ones(MAX_POINTS + 1), None, "limit"),
     ],
 )

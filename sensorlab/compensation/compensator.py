@@ -9,17 +9,18 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from sensorlab.calibration import check_points
 from sensorlab.compensation import published, saving
 from sensorlab.compensation.degrees import choose_degrees
-from sensorlab.physics import PhysicsModel
+from sensorlab.physics import MAX_POINTS, PhysicsModel
 from sensorlab.polynomial import Surface
 from sensorlab.scaling import Scale
 
 METHODS = ("physics", "polynomial", *published.LI_METHODS)
 #: How far past its calibrated range an input may lie, as a fraction of that range.
 MARGIN = 0.1
-#: The most points to fit. Li's methods hold matrices with a row and a column for each.
-MAX_POINTS, MAX_POINTS_LI = 50_000, 6_000
+#: The most points for Li's methods, which hold matrices with a row and a column for each.
+MAX_POINTS_LI = 6_000
 
 
 class Compensator(RegressorMixin, BaseEstimator):
@@ -93,8 +94,13 @@ class Compensator(RegressorMixin, BaseEstimator):
         ``groups`` labels each point's soak; without it the soaks are found from the readings.
         Li's methods make no use of it.
         """
+        if self.method not in METHODS:
+            raise ValueError(f"Unknown method {self.method!r}. Choose from {', '.join(METHODS)}.")
+        if self.search_scale not in ("log", "linear"):
+            raise ValueError(f'search_scale must be "log" or "linear", not {self.search_scale!r}.')
         points, targets = validate_data(self, X, y, dtype=float, y_numeric=True)
-        self._check(points, targets, groups)
+        limit = MAX_POINTS_LI if self.method in published.LI_METHODS else MAX_POINTS
+        check_points(points, targets, groups, limit)
         x_scale, y_scale = Scale.of(points), Scale.of(targets)
         reach = (1 + 2 * MARGIN) * np.ptp(points, axis=0) / 2
         valid_range = np.column_stack([x_scale.middle - reach, x_scale.middle + reach])
@@ -124,25 +130,6 @@ class Compensator(RegressorMixin, BaseEstimator):
             settings, search = published.search(self.method, X, y, log, self.seed, **budget)
         model = published.fit(settings, X, y, self.seed)
         return model, settings | {"C": model.C}, search
-
-    def _check(self, X: np.ndarray, y: np.ndarray, groups: ArrayLike | None) -> None:
-        if self.method not in METHODS:
-            raise ValueError(f"Unknown method {self.method!r}. Choose from {', '.join(METHODS)}.")
-        if self.search_scale not in ("log", "linear"):
-            raise ValueError(f'search_scale must be "log" or "linear", not {self.search_scale!r}.')
-        if X.shape[1] != 2:
-            raise ValueError(f"X needs two columns, output and temperature, not {X.shape[1]}.")
-        if len(y) > (limit := MAX_POINTS_LI if self.method in published.LI_METHODS else MAX_POINTS):
-            raise ValueError(
-                f"{len(y):,} points are more than the limit of {limit:,} for {self.method}. "
-                "Average repeated points, or fit a subset."
-            )
-        if np.ptp(y) == 0 or np.ptp(X[:, 0]) == 0:
-            raise ValueError("A calibration needs two or more reference values, and outputs.")
-        if groups is not None:
-            labels = np.asarray(groups)
-            if labels.shape != y.shape or (labels != labels).any():
-                raise ValueError(f"groups must have a label, not NaN, for each of {len(y)} points.")
 
     def in_range(self, X: ArrayLike) -> np.ndarray:
         """Which rows of X lie within ``valid_range_``. A row with NaN does not."""

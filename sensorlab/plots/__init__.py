@@ -80,6 +80,15 @@ def temperature_colours(low: float = -20, high: float = 70) -> ScalarMappable:
     return ScalarMappable(Normalize(low, high), TEMPERATURE)
 
 
+def signed(value: float, spec: str = "g") -> str:
+    """A number for a label, with a true minus sign.
+
+    >>> signed(-20.0)
+    '−20'
+    """
+    return format(value, spec).replace("-", "−")
+
+
 def png(fig: Figure) -> bytes:
     """The figure as a small PNG, with 150 pixels to the inch."""
     full, small = io.BytesIO(), io.BytesIO()

@@ -1,14 +1,12 @@
 """Figures for the LSSVM, its kernels and its validation."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from sensorlab import plots
@@ -52,7 +50,7 @@ def point_axis(ax: Axes, run: Calibration) -> np.ndarray:
     for start, end in zip(starts[::2], ends[::2], strict=True):
         ax.axvspan(start, end, color="#f0f0f0", linewidth=0, zorder=0)
     ax.axhline(0, color=plots.GREY, linewidth=0.8)
-    ax.set_xticks((starts + ends) / 2, [f"{T:g}".replace("-", "−") for T in run.soaks])
+    ax.set_xticks((starts + ends) / 2, [plots.signed(T) for T in run.soaks])
     ax.set(xlabel="Training points, by soak (°C)", xlim=(-1, len(run)))
     return np.arange(len(run))
 
@@ -122,8 +120,3 @@ def promises(results: Mapping[str, Mapping[str, tuple[float, float]]]) -> Figure
         ax.grid(axis="x")
     fig.legend(handles=axes[0].lines, loc="outside lower center", ncols=2)
     return fig
-
-
-def moving(ax: Axes, style: str, colour: Any, **options: Any) -> Line2D:
-    """An empty line for a widget to move."""
-    return ax.plot([], [], style, color=colour, animated=True, **options)[0]

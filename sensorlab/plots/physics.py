@@ -8,16 +8,7 @@ from matplotlib.figure import Figure
 from sensorlab import plots
 from sensorlab.calibration import Calibration
 from sensorlab.physics import PhysicsModel
-
-
-def between_soaks(run: Calibration, temperatures: np.ndarray) -> np.ndarray:
-    """What the sensor would read at these temperatures, on straight lines between its soaks.
-
-    Every soak must have the same pressures. The shape is (temperatures, pressures, 2).
-    """
-    table = run.X.reshape(len(run.soaks), -1)
-    columns = [np.interp(temperatures, run.soaks, column) for column in table.T]
-    return np.column_stack(columns).reshape(len(temperatures), -1, 2)
+from sensorlab.plots.sensor import between_soaks
 
 
 def pairs(covariances: Mapping[str, np.ndarray], seen: np.ndarray) -> Figure:

@@ -59,7 +59,7 @@ def draw_map(ax: Axes, errors: np.ndarray, **options: Any) -> QuadMesh:
     table = load_calibration()
     grid, pressures = errors.reshape(len(table.soaks), -1).T, np.unique(table.y) / 1000
     columns = np.arange(len(table.soaks))
-    ax.set_xticks(columns, [f"{T:g}".replace("-", "−") for T in table.soaks], fontsize=8)
+    ax.set_xticks(columns, [plots.signed(T) for T in table.soaks], fontsize=8)
     ax.set(xlabel="Soak (°C)", ylabel="Pressure (kPa)", facecolor="#c8c8c8")
     return ax.pcolormesh(
         columns, pressures, grid, cmap=plots.SIGNED, vmin=-100, vmax=100, **options

@@ -24,7 +24,7 @@ def draw_soaks(ax: Axes, run: Calibration, values: ArrayLike) -> None:
             color=colours.to_rgba(soak),
             marker=ends.get(soak, "."),
             linewidth=1.1,
-            label=f"{soak:g} °C".replace("-", "−") if soak in ends else None,
+            label=f"{plots.signed(soak)} °C" if soak in ends else None,
         )
     ax.set_xlabel("Pressure (kPa)")
 
@@ -56,6 +56,16 @@ def raw_curves(run: Calibration) -> Figure:
 def _add_key(fig: Figure, ax: Axes) -> None:
     fig.colorbar(plots.temperature_colours(), ax=fig.axes, label="Soak temperature (°C)")
     fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+
+
+def between_soaks(run: Calibration, temperatures: np.ndarray) -> np.ndarray:
+    """What the sensor would read at these temperatures, on straight lines between its soaks.
+
+    Every soak must have the same pressures. The shape is (temperatures, pressures, 2).
+    """
+    table = run.X.reshape(len(run.soaks), -1)
+    columns = [np.interp(temperatures, run.soaks, column) for column in table.T]
+    return np.column_stack(columns).reshape(len(temperatures), -1, 2)
 
 
 def zero_and_span(run: Calibration, output: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from sensorlab.datasets.table1 import load_calibration
 from sensorlab.metrics import rmse
 from sensorlab.plots.sensor import draw_soaks, draw_zero_and_span, zero_and_span
 from sensorlab.widgets.controls import slider
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.panel import Panel, moving
 
 
 class BridgeExplorer(Panel):
@@ -20,10 +20,7 @@ class BridgeExplorer(Panel):
         self.best = bridge.fit(run)
         zero, span, misfit = self.figure.subplots(1, 3, gridspec_kw={"wspace": 0.08})
         draw_zero_and_span([zero, span], run)
-        self.lines = [
-            ax.plot([], [], color=plots.MODEL, label="model", animated=True)[0]
-            for ax in (zero, span)
-        ]
+        self.lines = [moving(ax, "-", plots.MODEL, label="model") for ax in (zero, span)]
         zero.set_ylim(496, 507)
         span.set_ylim(450, 580)
         span.legend(loc="upper right")

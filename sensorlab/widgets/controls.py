@@ -2,9 +2,11 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import ipywidgets as w
+from traitlets import TraitError
 
 
 def _look(label: str, width: str = "280px") -> dict[str, Any]:
@@ -40,3 +42,15 @@ def menu(label: str, choices: Sequence | Mapping, value: Any = None) -> w.ValueW
 def switch(label: str, value: bool = False) -> w.ValueWidget:
     """A check box."""
     return w.Checkbox(value=value, indent=False, **_look(label, "auto"))
+
+
+def preselect(controls: dict[str, Any], settings: dict[str, Any]) -> None:
+    """Give controls their first values. A slider would clip a wrong one in silence."""
+    for name, value in settings.items():
+        if name not in controls:
+            raise ValueError(f"There is no control {name!r}. Choose from {', '.join(controls)}.")
+        control = controls[name]
+        with suppress(TraitError):
+            control.value = value
+        if control.value != value:
+            raise ValueError(f"The control {name!r} does not offer {value!r}.")

@@ -5,6 +5,7 @@ import numpy as np
 from sensorlab import plots
 from sensorlab.bridge import ROOM
 from sensorlab.datasets.table1 import load_calibration
+from sensorlab.plots.sensor import between_soaks
 from sensorlab.widgets.controls import slider, switch
 from sensorlab.widgets.panel import Panel
 
@@ -13,9 +14,8 @@ class DriftExplorer(Panel):
     alt = "The output against pressure at one temperature, and its drift from the output at 27 °C."
 
     def build(self) -> None:
-        run = load_calibration()
-        self.soaks, self.kilopascals = run.soaks, np.unique(run.y) / 1000
-        self.table = run.X[:, 0].reshape(len(self.soaks), -1)
+        self.run = run = load_calibration()
+        self.kilopascals = np.unique(run.y) / 1000
         self.room = run.X[run.groups == ROOM, 0]
         left, right = self.figure.subplots(1, 2)
         self.lines = []
@@ -30,7 +30,7 @@ class DriftExplorer(Panel):
 
     def update(self, changed: set[str]) -> str:
         temperature, middle = self["temperature"], len(self.room) // 2
-        output = np.array([np.interp(temperature, self.soaks, column) for column in self.table.T])
+        output = between_soaks(self.run, np.array([temperature]))[0, :, 0]
         zero, span = output[middle], np.ptp(output)
         room_zero, room_span = self.room[middle], np.ptp(self.room)
         stretch = room_span / span if self["span"] else 1
@@ -39,7 +39,7 @@ class DriftExplorer(Panel):
         colour = plots.temperature_colours().to_rgba(temperature)
         for line, values in zip(self.lines, [corrected / 1000, drift], strict=True):
             line.set(ydata=values, color=colour)
-        origin = "measured" if temperature in self.soaks else "interpolated between soaks"
+        origin = "measured" if temperature in self.run.soaks else "interpolated between soaks"
         return (
             f"At {temperature} °C ({origin}) the zero has moved by "
             f"{100 * (zero - room_zero) / room_span:+.2f} % of span and the span by "

@@ -6,11 +6,10 @@ import numpy as np
 
 from sensorlab import plots
 from sensorlab.datasets.table1 import load_calibration
-from sensorlab.plots.model import moving
 from sensorlab.plots.reproduction import MAP_LABEL, TITLES, draw_map
 from sensorlab.studies.trials import COMPENSATORS, INNER_SOAKS, Budget, Trial
 from sensorlab.widgets.controls import menu, slider
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.panel import Panel, moving
 
 QUICK = Budget(search=(20, 15), svr_search=(8, 4))
 
@@ -51,11 +50,12 @@ class ErrorMap(Panel):
         self.dots.set_data(table.soaks.searchsorted(table.groups[seen]), table.y[seen] / 1000)
         sizes, test = np.abs(errors[~seen]), table[~seen]
         self.sizes.set_data(test.groups, sizes)
-        where = f"{test.groups[sizes.argmax()]:g} °C and {test.y[sizes.argmax()] / 1000:g} kPa"
+        worst = sizes.argmax()
+        soak, pressure = plots.signed(test.groups[worst]), plots.signed(test.y[worst] / 1000)
         return (
             f"Mean error: {np.abs(errors[seen]).mean():,.0f} Pa in training, "
             f"{sizes.mean():,.0f} Pa on the test. "
-            f"Worst: {sizes.max():,.0f} Pa, at {where.replace('-', '−')}."
+            f"Worst: {sizes.max():,.0f} Pa, at {soak} °C and {pressure} kPa."
         )
 
 

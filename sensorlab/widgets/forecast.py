@@ -8,7 +8,7 @@ from sensorlab.metrics import rmse
 from sensorlab.plots.series import mark_test
 from sensorlab.prediction import METHODS, ErrorPredictor
 from sensorlab.widgets.controls import menu, slider
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.panel import Panel, moving
 
 _CASES = {"angular instrument": angular_instrument, "length grating": length_grating}
 _NOISE = {"none": np.inf} | {f"SNR {snr} dB": snr for snr in (30, 20, 15, 10, 5)}
@@ -49,16 +49,14 @@ class ForecastExplorer(Panel):
             mark_test(ax, case)
         top.plot(series, color=plots.INK, linewidth=0.9, label="error")
         bottom.plot(np.arange(1, len(series)), steps, color="#c4c4c4", label="last value")
-        look = {"color": plots.MODEL, "marker": ".", "markersize": 4, "animated": True}
-        (self.estimates,) = top.plot([], [], linestyle="", label="prediction", **look)
-        (self.residuals,) = bottom.plot([], [], linewidth=0.8, label="this method", **look)
+        self.estimates = moving(top, ".", plots.MODEL, ms=4, label="prediction")
+        self.residuals = moving(bottom, ".-", plots.MODEL, ms=4, lw=0.8, label="this method")
         margin, limit = 0.2 * np.ptp(series), 5 * steps.std()
         top.set(title=case.name, ylabel=f"Error ({case.unit})")
         top.set_ylim(series.min() - margin / 2, series.max() + margin)
         bottom.set(xlabel="Sample j", ylabel=f"Residual ({case.unit})", ylim=(-limit, limit))
         for ax in (top, bottom):
-            for key in ax.legend(loc="upper left", ncols=2, borderaxespad=0).get_lines():
-                key.set_animated(False)
+            ax.legend(loc="upper left", ncols=2, borderaxespad=0)
 
 
 def forecast_explorer() -> Panel:

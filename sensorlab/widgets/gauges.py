@@ -15,7 +15,7 @@ CHARTS = {
     "luciferin": ("Mean range; share alone", "range ÷ reach", "alone"),
     "": ("Share of new points", "that beat the best so far"),
 }
-LINE_STYLES = [{"color": plots.TEST, "lw": 1.3}, {"color": plots.INK, "lw": 1.3, "ls": ":"}]
+LINE_STYLES = [("-", plots.TEST), (":", plots.INK)]
 
 
 def kind(step: Step) -> str:

@@ -1,6 +1,5 @@
 """The landscapes on the menus of the playground and the race."""
 
-from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import RectBivariateSpline
-from traitlets import TraitError
 
 from sensorlab.datasets.table1 import load_calibration
 from sensorlab.optimize import Landscape, landscape, lssvm_landscape
@@ -54,15 +52,3 @@ def sensor_landscape() -> Landscape:
     labels = (*exact.labels[:2], "RMS (Pa)")
     name = "LSSVM error, interpolated"
     return Landscape(lambda z: np.exp(spline.ev(*z.T)), exact.bounds, name, labels=labels)
-
-
-def preselect(controls: dict[str, Any], settings: dict[str, Any]) -> None:
-    """Give controls their first values. A slider would clip a wrong one in silence."""
-    for name, value in settings.items():
-        if name not in controls:
-            raise ValueError(f"There is no control {name!r}. Choose from {', '.join(controls)}.")
-        control = controls[name]
-        with suppress(TraitError):
-            control.value = value
-        if control.value != value:
-            raise ValueError(f"The control {name!r} does not offer {value!r}.")

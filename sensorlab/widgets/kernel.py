@@ -10,10 +10,10 @@ from sensorlab.datasets.table1 import load_calibration
 from sensorlab.kernels import RBF, Polynomial
 from sensorlab.lssvm import LSSVM
 from sensorlab.metrics import rmse
-from sensorlab.plots.model import draw_zeros, moving
+from sensorlab.plots.model import draw_zeros
 from sensorlab.scaling import Scale
 from sensorlab.widgets.controls import log_slider, slider
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.panel import Panel, moving
 
 LocalKernel = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
 

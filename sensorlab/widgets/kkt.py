@@ -7,11 +7,11 @@ from sensorlab.datasets.table1 import load_calibration
 from sensorlab.kernels import Linear
 from sensorlab.lssvm import LSSVM
 from sensorlab.metrics import rmse
-from sensorlab.plots.model import moving, point_axis
+from sensorlab.plots.model import point_axis
 from sensorlab.polynomial import features
 from sensorlab.scaling import Scale
 from sensorlab.widgets.controls import log_slider, menu, slider
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.panel import Panel, moving
 
 
 class KKTExplorer(Panel):
@@ -32,7 +32,7 @@ class KKTExplorer(Panel):
         self.curves = []
         for T, marker in [(-20, "v"), (27, "o"), (70, "^")]:
             soak, colour = run[run.groups == T], plots.temperature_colours().to_rgba(np.array(T))
-            dots = moving(left, marker, colour, label=f"{T} °C".replace("-", "−"), ms=6)
+            dots = moving(left, marker, colour, label=f"{plots.signed(T)} °C", ms=6)
             self.curves.append((soak, moving(left, "-", colour), dots, train.groups == T))
         left.set(xlabel="Pressure (kPa)", xlim=(-43, 43), ylim=(-5, 6), title="The fit")
         left.set_ylabel("Correction to a straight line (kPa)")

@@ -7,9 +7,8 @@ import numpy as np
 from sensorlab import plots
 from sensorlab.optimize.cima import logistic_orbit
 from sensorlab.plots.search import bifurcation
-from sensorlab.widgets.controls import log_slider, slider
-from sensorlab.widgets.grounds import preselect
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.controls import log_slider, preselect, slider
+from sensorlab.widgets.panel import Panel, moving
 
 SHOWN, STEPS, BINS = 60, 3000, 25
 
@@ -43,24 +42,23 @@ class LogisticExplorer(Panel):
     def build(self) -> None:
         axes = self.figure.subplot_mosaic("oog;cbh")
         orbit, gap, cobweb, tree, histogram = (axes[key] for key in "ogcbh")
-        moving: dict[str, Any] = {"animated": True, "lw": 1.1}
-        (self.first,) = orbit.plot([], [], "o-", ms=3, color=plots.TRAIN, **moving)
-        (self.second,) = orbit.plot([], [], "x--", ms=4, color=plots.TEST, **moving)
+        self.first = moving(orbit, "o-", plots.TRAIN, ms=3, lw=1.1)
+        self.second = moving(orbit, "x--", plots.TEST, ms=4, lw=1.1)
         orbit.set(xlim=(0, SHOWN), ylim=(-0.04, 1.04), xlabel="Step m", ylabel="State q")
         orbit.set_title("The orbits of the seed (dots) and the second seed (crosses)")
-        (self.gap,) = gap.plot([], [], color=plots.INK, **moving)
+        self.gap = moving(gap, "-", plots.INK, lw=1.1)
         gap.set(xlim=(0, SHOWN), yscale="log", ylim=(5e-17, 2), yticks=np.logspace(-16, 0, 5))
         gap.set(xlabel="Step m", ylabel="Gap in q", title="The gap between them")
         cobweb.plot([0, 1], [0, 1], color=plots.GREY, lw=1)
-        (self.parabola,) = cobweb.plot([], [], color=plots.INK, **moving)
-        (self.web,) = cobweb.plot([], [], color=plots.TRAIN, animated=True, lw=0.7)
+        self.parabola = moving(cobweb, "-", plots.INK, lw=1.1)
+        self.web = moving(cobweb, "-", plots.TRAIN, lw=0.7)
         cobweb.set(xlim=(0, 1), ylim=(0, 1.04), xlabel="q", ylabel="Next q", title="The map")
         bifurcation(tree)
         self.cursor = tree.axvline(4, color=plots.MARK, animated=True, clip_on=False)
         tree.set(title="Bifurcations", xlim=(2.5, 4))
         self.edges = np.linspace(0, 1, BINS + 1)
         self.bars = histogram.stairs(np.zeros(BINS), self.edges, fill=True, animated=True)
-        self.even = histogram.axhline(100 / BINS, color=plots.INK, ls="--", **moving)
+        histogram.axhline(100 / BINS, color=plots.INK, ls="--", lw=1.1, animated=True)
         histogram.set(xlim=(0, 1), ylim=(0, 20), xlabel="q", ylabel="Share of states (%)")
         histogram.set_title("Visits (dashes: uniform)")
 

@@ -10,8 +10,10 @@ from typing import Any
 
 import ipywidgets as w
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from sensorlab import plots
 
@@ -20,8 +22,9 @@ class Panel:
     """Controls, a picture, and a line of text that says what the picture shows.
 
     A subclass makes its axes and artists once, in ``build``, and changes them in ``update``.
-    Artists made with ``animated=True`` are drawn over a cached background, in a few
-    milliseconds. Touching anything else, such as an axis limit, redraws the background too.
+    Lines from ``moving``, and any artist with ``animated=True``, are drawn over a cached
+    background in a few milliseconds. Touching anything else, such as an axis limit, redraws the
+    background too.
 
     The browser holds back a control's next value until the kernel has answered the last one,
     and then sends only the newest. So a fast drag leaves no backlog while ``update`` is
@@ -114,8 +117,8 @@ class Panel:
         else:
             self._canvas.restore_region(self._background)
         for ax in self.figure.axes:
-            moving = [a for a in ax.get_children() if a.get_animated() and ax.get_visible()]
-            for artist in sorted(moving, key=lambda artist: artist.get_zorder()):
+            movers = [a for a in ax.get_children() if a.get_animated() and ax.get_visible()]
+            for artist in sorted(movers, key=lambda artist: artist.get_zorder()):
                 ax.draw_artist(artist)
         self.figure.stale = False
         self.picture.value = fast_png(np.asarray(self._canvas.buffer_rgba()))
@@ -136,6 +139,12 @@ class Panel:
         still = {"image/png": base64.b64encode(self.picture.value).decode(), "text/plain": self.alt}
         metadata = {"image/png": {"alt": self.alt}, "sensorlab": {"moves": bool(self.timeline)}}
         return self.view._repr_mimebundle_(**options) | still, metadata
+
+
+def moving(ax: Axes, style: str = "", colour: Any = None, **look: Any) -> Line2D:
+    """An empty line for ``update`` to move, with a style such as "o-"."""
+    data: tuple = ([], [], style) if style else ([], [])
+    return ax.plot(*data, animated=True, **{"color": colour} | look)[0]
 
 
 def fast_png(rgba: np.ndarray) -> bytes:

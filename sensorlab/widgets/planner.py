@@ -5,9 +5,9 @@ import numpy as np
 from sensorlab import plots
 from sensorlab.datasets.table1 import load_calibration
 from sensorlab.physics import PhysicsModel
-from sensorlab.plots.physics import between_soaks
+from sensorlab.plots.sensor import between_soaks
 from sensorlab.widgets.controls import switch
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.panel import Panel, moving
 
 HOURS_A_SOAK = 3  # as in Li's calibration
 
@@ -27,20 +27,16 @@ class SoakPlanner(Panel):
         self.inputs = between_soaks(self.run, self.temperatures)[:, 2::6].reshape(-1, 2)
         self.slow = frozenset(self.controls)
         ax = self.figure.subplots()
-        self.expected, self.trained, self.held_out = (
-            ax.plot([], [], marks, color=colour, label=label, markersize=7, animated=True)[0]
-            for marks, colour, label in [
-                ("-", plots.MODEL, "expected: the model's standard deviation"),
-                ("o", plots.TRAIN, "found at a chosen soak"),
-                ("s", plots.TEST, "found at a soak left out"),
-            ]
+        self.expected = moving(
+            ax, "-", plots.MODEL, label="expected: the model's standard deviation"
         )
+        self.trained = moving(ax, "o", plots.TRAIN, ms=7, label="found at a chosen soak")
+        self.held_out = moving(ax, "s", plots.TEST, ms=7, label="found at a soak left out")
         ax.set(xlabel="Temperature (°C)", xlim=(-23, 73), xticks=self.run.soaks)
         ax.set(ylabel="RMS error (Pa)", yscale="log", ylim=(0.1, 6000))
         ax.yaxis.set_major_formatter("{x:,g}")
         ax.grid(axis="y")
-        for handle in self.figure.legend(loc="outside upper center", ncols=3).legend_handles:
-            handle.set_animated(False)  # type: ignore[union-attr]
+        self.figure.legend(loc="outside upper center", ncols=3)
 
     def update(self, changed: set[str]) -> str:
         soaks = self.run.soaks
@@ -59,19 +55,22 @@ class SoakPlanner(Panel):
         self.held_out.set_data(soaks[~chosen], found[~chosen])
         text = (
             f"{chosen.sum()} soaks, {HOURS_A_SOAK * chosen.sum()} hours. "
-            f"The model expects up to {expected.max():,.0f} Pa. "
+            f"The model expects up to {self._amount(expected.max())}. "
         )
         if chosen.all():
             return text + "No soak is left to test that on."
         worst = np.argmax(found * ~chosen)
         return text + (
-            f"At the soaks left out its RMS error is {_rms(found[~chosen], 1)[0]:,.0f} Pa; "
-            f"the worst is {found[worst]:,.0f} Pa, at {_name(soaks[worst])}."
+            f"At the soaks left out its RMS error is {self._amount(_rms(found[~chosen], 1)[0])}; "
+            f"the worst is {self._amount(found[worst])}, at {_name(soaks[worst])}."
         )
+
+    def _amount(self, error: float) -> str:
+        return f"{error:,.0f} Pa" if error < self.run.full_scale else "more than the sensor's range"
 
 
 def _name(soak: float) -> str:
-    return f"{soak:g} °C".replace("-", "−")
+    return f"{plots.signed(soak)} °C"
 
 
 def soak_planner() -> Panel:

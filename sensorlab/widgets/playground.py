@@ -4,12 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from sensorlab import plots
 from sensorlab.optimize import METHODS, minimize
@@ -17,9 +15,10 @@ from sensorlab.optimize.landscapes import TEST_FUNCTIONS
 from sensorlab.plots import search
 from sensorlab.plots.mechanisms import STYLES, marks
 from sensorlab.widgets import gauges
-from sensorlab.widgets.controls import log_slider, menu, slider, switch
-from sensorlab.widgets.grounds import Grounds, preselect
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.backdrop import Backdrop
+from sensorlab.widgets.controls import log_slider, menu, preselect, slider, switch
+from sensorlab.widgets.grounds import Grounds
+from sensorlab.widgets.panel import Panel, moving
 from sensorlab.widgets.presets import PRESETS
 
 ITERATIONS = 60
@@ -125,12 +124,12 @@ class Playground(Panel):
         self.value, self.spread = add((0.49, 0.61, 0.215, 0.32)), add((0.775, 0.61, 0.21, 0.32))
         self.key = add((0.75, 0.02, 0.24, 0.46), frame_on=False, xticks=[], yticks=[])
         self.backdrop = Backdrop(self.map)
-        self.optima = _line(self.map, **search.OPTIMUM)
-        self.marks = {name: _line(self.map, **style) for name, style in STYLES.items()}
-        self.median = _line(self.value, color=plots.TRAIN, lw=1.2, ls=":")
-        self.best = _line(self.value, color=plots.MARK)
-        self.diversity = _line(self.spread, color=plots.TRAIN)
-        self.cursors = [_line(ax, color=plots.GREY, lw=1, transform=ax.get_xaxis_transform())
+        self.optima = moving(self.map, **search.OPTIMUM)
+        self.marks = {name: moving(self.map, **style) for name, style in STYLES.items()}
+        self.median = moving(self.value, color=plots.TRAIN, lw=1.2, ls=":")
+        self.best = moving(self.value, color=plots.MARK)
+        self.diversity = moving(self.spread, color=plots.TRAIN)
+        self.cursors = [moving(ax, color=plots.GREY, lw=1, transform=ax.get_xaxis_transform())
                         for ax in (self.value, self.spread)]  # fmt: skip
         self.spread.set(yscale="log", ylim=(7e-7, 1), yticks=[1e-6, 1e-4, 1e-2, 1])
         self.spread.set_title("Diversity (box diagonals)", fontsize=9.5)
@@ -201,8 +200,8 @@ class Playground(Panel):
         for artist in [*self.gauge.lines, *self.gauge.texts, *self.gauge.patches,
                        *self.gauge.collections]:  # fmt: skip
             artist.remove()
-        self.readings = [_line(self.gauge, **style) for style in gauges.LINE_STYLES]
-        self.now = _line(self.gauge, color=plots.INK, ls="", marker="o", ms=6)
+        self.readings = [moving(self.gauge, *style, lw=1.3) for style in gauges.LINE_STYLES]
+        self.now = moving(self.gauge, color=plots.INK, ls="", marker="o", ms=6)
         gauges.frame(self.gauge, self.result.history)
         entries = search.key(list(marks(self.result, 1)))
         if starred := bool(self.ground.optima.size):
@@ -228,28 +227,6 @@ class Playground(Panel):
             f"After {step.nfev:,} evaluations the best is {step.fun:.3g}, at ({step.x[0]:.3g}, "
             f"{step.x[1]:.3g}). {gauges.sentence(step)} {PRESETS[self['preset']].note}"
         )
-
-
-class Backdrop(Artist):
-    """A map that is copied to the screen as it is. Changing an ``imshow`` would redraw it all."""
-
-    def __init__(self, ax: Axes) -> None:
-        super().__init__()
-        self.set_animated(True)
-        self.ax = ax
-        ax.add_artist(self)
-
-    def show(self, pixels: np.ndarray, box: np.ndarray) -> None:
-        self.corner, far = self.ax.transData.transform(box.T).round().astype(int)
-        picture = Image.fromarray(pixels).resize(tuple(far - self.corner), Image.Resampling.NEAREST)
-        self.pixels = np.array(picture)
-
-    def draw(self, renderer: Any) -> None:
-        renderer.draw_image(renderer.new_gc(), *self.corner, self.pixels)
-
-
-def _line(ax: Axes, **style: Any) -> Line2D:
-    return ax.add_line(Line2D([], [], animated=True, clip_on=True, **style))
 
 
 def _fit_axis(ax: Axes, values: np.ndarray, reaches_zero: bool) -> None:

@@ -8,7 +8,7 @@ from sensorlab.metrics import rmse
 from sensorlab.polynomial import Surface
 from sensorlab.scaling import Scale
 from sensorlab.widgets.controls import log_slider, menu, slider, switch
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.panel import Panel, moving
 
 _DEGREES = range(7)  # in the temperature reading
 _EDGES = (0.1, 3e6)  # of both plots, in Pa; errors beyond them are drawn there
@@ -26,9 +26,8 @@ class PolynomialExplorer(Panel):
             ("training", plots.TRAIN, "o", "-"),
             ("test", plots.TEST, "s", "--"),
         ]:
-            look = {"color": colour, "marker": marker, "animated": True}
-            self.points += left.plot([], [], linestyle="", markersize=3, **look)
-            self.curves += right.plot([], [], linestyle=dash, label=name, **look)
+            self.points.append(moving(left, marker, colour, ms=3))
+            self.curves.append(moving(right, marker + dash, colour, label=name))
         self.chosen = right.axvline(0, ymax=0.88, color=plots.MARK, linewidth=1, animated=True)
         left.set(yscale="log", ylim=(_EDGES[0] / 1.5, _EDGES[1] * 10), ylabel="Error (Pa)")
         left.set(title="The size of each residual", xlabel="Temperature (°C)", xlim=(-25, 75))

@@ -11,8 +11,8 @@ from sensorlab.optimize import METHODS, Race, differential_evolution, race
 from sensorlab.optimize.landscapes import TEST_FUNCTIONS
 from sensorlab.optimize.racing import named
 from sensorlab.plots.search import draw_race
-from sensorlab.widgets.controls import menu, slider, switch
-from sensorlab.widgets.grounds import Grounds, preselect
+from sensorlab.widgets.controls import menu, preselect, slider, switch
+from sensorlab.widgets.grounds import Grounds
 from sensorlab.widgets.panel import Panel
 
 #: In the order, and so in the colours, of lesson 10's figures.

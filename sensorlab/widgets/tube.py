@@ -9,7 +9,7 @@ from sensorlab.plots.svr import GRID, LOOKS, Tube
 from sensorlab.scaling import Scale
 from sensorlab.svr import SVR
 from sensorlab.widgets.controls import log_slider, slider
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.panel import Panel, moving
 
 
 class TubeExplorer(Panel):
@@ -22,7 +22,7 @@ class TubeExplorer(Panel):
         self.bow, self.spot = soak.y - 40_000 * self.X[:, 0], soak.y == 15_000
         left, right = self.figure.subplots(1, 2, width_ratios=[3, 2])
         self.tube = Tube(left, right, animated=True)
-        (self.rival,) = left.plot([], [], label="LSSVM", animated=True, **LOOKS["LSSVM"])
+        self.rival = moving(left, label="LSSVM", **LOOKS["LSSVM"])
         left.set(title="The 27 °C soak, with a slip added at 15 kPa", ylim=(-270, 920))
         left.legend(loc="upper left", ncols=2, columnspacing=1, handletextpad=0.4, frameon=True)
 

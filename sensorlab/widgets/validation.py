@@ -8,10 +8,10 @@ from sensorlab import plots
 from sensorlab.datasets.table1 import load_calibration
 from sensorlab.kernels import RBF
 from sensorlab.lssvm import LSSVM, MAX_CONDITION, cv_mse
-from sensorlab.plots.model import draw_landscape, moving, point_axis
+from sensorlab.plots.model import draw_landscape, point_axis
 from sensorlab.scaling import Scale
 from sensorlab.widgets.controls import log_slider, menu
-from sensorlab.widgets.panel import Panel
+from sensorlab.widgets.panel import Panel, moving
 
 SIGMAS, PRICES = np.logspace(-1, 2, 25), np.logspace(0, 16, 33)
 
@@ -39,7 +39,7 @@ class ValidationExplorer(Panel):
         self.held_out = moving(right, "x", plots.TEST, label="held out")
         right.set_yscale("symlog", linthresh=10)
         right.set(ylabel="Residual (Pa)", ylim=(-1e5, 1e5), yticks=[-1e4, -100, 0, 100, 1e4])
-        right.yaxis.set_major_formatter(lambda value, _: f"{value:,.0f}".replace("-", "−"))
+        right.yaxis.set_major_formatter(lambda value, _: plots.signed(value, ",.0f"))
         right.tick_params(axis="x", labelsize=8, rotation=90)
         right.legend(loc="lower center", bbox_to_anchor=(0.5, 0.97), ncols=2)
 
