@@ -1,6 +1,6 @@
 """What LSSVM and SVR have in common: the model f(x) = Σ αᵢ k(x, xᵢ) + b."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,24 +39,29 @@ class KernelExpansion(RegressorMixin, BaseEstimator):
             )
         self.X_fit_ = points.copy()
         self.kernel_ = RBF() if self.kernel is None else clone(self.kernel, safe=False)
-        K = self.kernel_(points, points)
-        if np.shape(K) != (len(points), len(points)) or not np.isfinite(K).all():
-            raise ValueError(
-                f"The kernel must give {len(points)} × {len(points)} finite numbers for these "
-                "points. If it overflows, scale the inputs to [-1, 1]."
-            )
+        K = np.empty((len(points), len(points)))
+        for rows, block in self._gram_blocks(points):
+            if np.shape(block) != K[rows].shape or not np.isfinite(block).all():
+                raise ValueError(
+                    f"The kernel must give {len(points)} × {len(points)} finite numbers for these "
+                    "points. If it overflows, scale the inputs to [-1, 1]."
+                )
+            K[rows] = block
         return K, targets.astype(float)
+
+    def _gram_blocks(self, points: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """The kernel of these points with the training points, in blocks that stay in cache."""
+        size = max(1, 100_000 // len(self.X_fit_))
+        for start in range(0, len(points), size):
+            rows = slice(start, start + size)
+            yield rows, self.kernel_(points[rows], self.X_fit_)
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """f(x) for each row x of X (Li's Eq 14)."""
         check_is_fitted(self, "dual_coef_")
         points = validate_data(self, X, skip_check_array=_is_plain(X, 2), dtype=float, reset=False)
-        f = np.empty(len(points))
-        rows = max(1, 100_000 // len(self.X_fit_))  # a block of the Gram matrix stays in cache
-        for start in range(0, len(points), rows):
-            block = slice(start, start + rows)
-            f[block] = self.kernel_(points[block], self.X_fit_) @ self.dual_coef_
-        return f + self.intercept_
+        sums = [block @ self.dual_coef_ for _, block in self._gram_blocks(points)]
+        return np.concatenate(sums) + self.intercept_
 
 
 def _is_plain(values: ArrayLike, ndim: int) -> bool:

@@ -120,7 +120,7 @@ class RBF(Kernel):
         if not self.sigma > 0:
             raise ValueError(f"sigma is a width, so it must be above 0, not {self.sigma}.")
         K = pairs.squared_distance * (-0.5 / self.sigma**2)
-        np.maximum(K, -200.0, out=K)  # e⁻²⁰⁰ is as good as 0, and underflow is slow
+        K.clip(-200.0, 0.0, out=K)  # e⁻²⁰⁰ is as good as 0, and underflow is slow
         return np.exp(K, out=K, where=pairs.wanted)
 
 

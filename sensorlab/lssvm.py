@@ -59,8 +59,10 @@ class LSSVM(KernelExpansion):
         K, y = self._gram_and_targets(X, y)
         self.y_fit_, mean = y, y.mean()  # b absorbs the mean, so a large offset costs no digits
         with threads_for(len(y)):
-            L, norm = cholesky(K, self.C), lapack.dlange("1", K.T) + 1 / self.C
-            if L is None or lapack.dpocon(L, norm, uplo="L")[0] < 1e-14:
+            risky = self.C * K.trace() > MAX_CONDITION  # only then is the condition worth finding
+            norm = lapack.dlange("1", K.T) + 1 / self.C if risky else None
+            L = cholesky(K, self.C, overwrite=True)
+            if L is None or (risky and lapack.dpocon(L, norm, uplo="L")[0] < 1e-14):
                 raise ValueError(
                     f"K + I/C cannot be solved at C = {self.C:g}. Either C is too large for points "
                     "that repeat or nearly do (lower it, and scale the inputs to [-1, 1]), or the "
@@ -129,9 +131,9 @@ def cv_mse(
     return scores
 
 
-def cholesky(K: np.ndarray, C: float) -> np.ndarray | None:
+def cholesky(K: np.ndarray, C: float, overwrite: bool = False) -> np.ndarray | None:
     """The lower-triangular L with L Lᵀ = K + I/C, or None if that is not positive definite."""
-    A = np.array(K, dtype=float, order="C")
+    A = K if overwrite else np.array(K, dtype=float, order="C")
     A.flat[:: len(A) + 1] += 1 / C
     L, failed = lapack.dpotrf(A.T, lower=True, overwrite_a=True)  # A.T is A in LAPACK's layout
     return None if failed else L
