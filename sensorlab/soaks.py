@@ -1,7 +1,17 @@
-"""Tell the soaks of a calibration apart when nothing labels them."""
+"""Tell the soaks of a calibration apart when nothing labels them, and leave them out in turn."""
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+
+def clusters(values: ArrayLike, gap: float) -> np.ndarray:
+    """Number the values from 0 upwards. A new number starts after each step wider than ``gap``.
+
+    >>> clusters([25.1, -20, 24.9, 70], gap=1)
+    array([1, 0, 1, 2])
+    """
+    distinct, index = np.unique(values, return_inverse=True)
+    return np.append(0, np.cumsum(np.diff(distinct) > gap))[index]
 
 
 def find_soaks(readings: ArrayLike) -> np.ndarray:
@@ -14,10 +24,22 @@ def find_soaks(readings: ArrayLike) -> np.ndarray:
     >>> find_soaks([500, 101, 99, 302, 100, 298, 501, 499, 300])
     array([2, 0, 0, 1, 0, 1, 2, 2, 1])
     """
-    values, distinct = np.asarray(readings), np.unique(readings)
-    gaps = np.diff(distinct)
-    widest = gaps.max(initial=0)
-    starts = distinct[1:][gaps > np.clip(0.03 * np.ptp(distinct), widest / 12, widest / 3)]
-    if 3 * (len(starts) + 1) > len(values):
-        starts = np.linspace(distinct[0], distinct[-1], 11)[1:-1]
-    return np.unique(np.digitize(values, starts), return_inverse=True)[1]
+    distinct = np.unique(readings)
+    widest = np.diff(distinct).max(initial=0)
+    soak = clusters(readings, np.clip(0.03 * np.ptp(distinct), widest / 12, widest / 3))
+    if 3 * (soak.max() + 1) <= len(soak):
+        return soak
+    edges = np.linspace(distinct[0], distinct[-1], 11)[1:-1]
+    return clusters(np.digitize(np.asarray(readings), edges), 0)
+
+
+def inner_folds(soak: np.ndarray, most: int) -> list[np.ndarray]:
+    """The indices of the points to leave out, a soak at a time. The two end soaks always stay.
+
+    With more than ``most`` inner soaks, several that lie far apart are left out together.
+
+    >>> inner_folds(np.array([-20, 0, 0, 20, 40, 70]), most=2)
+    [array([1, 2, 4]), array([3])]
+    """
+    inner = np.unique(soak)[1:-1]
+    return [np.flatnonzero(np.isin(soak, inner[i::most])) for i in range(min(len(inner), most))]

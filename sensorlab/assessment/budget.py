@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 
 from sensorlab.calibration import Calibration
+from sensorlab.soaks import clusters
 
 #: The coverage factor: for about 95 % of readings, the error is within this many standard
 #: uncertainties.
@@ -67,10 +68,9 @@ def two_digits(value: float) -> str:
 
 def levels(run: Calibration) -> np.ndarray:
     """Number the stops of the sweep. References that differ by a hair are the same stop."""
-    values, index = np.unique(run.y, return_inverse=True)
-    starts = np.r_[True, np.diff(values) > run.full_scale / 500]
-    widths = values[np.r_[starts[1:], True]] - values[starts]
-    return (starts.cumsum() - 1)[index] if widths.max() < run.full_scale / 100 else index
+    stop = clusters(run.y, run.full_scale / 500)
+    widest = max(np.ptp(run.y[stop == i]) for i in range(stop.max() + 1))
+    return stop if widest < run.full_scale / 100 else clusters(run.y, 0)
 
 
 def directions(run: Calibration) -> np.ndarray:

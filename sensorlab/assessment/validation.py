@@ -4,6 +4,7 @@ import numpy as np
 
 from sensorlab.calibration import Calibration
 from sensorlab.compensation import Compensator
+from sensorlab.soaks import inner_folds
 
 #: The two end soaks always stay in the fit, and one left-out soak would show no scatter.
 MIN_SOAKS = 4
@@ -20,10 +21,9 @@ def left_out_errors(run: Calibration, method: str, seed: int = 0) -> np.ndarray:
     >>> int(np.isfinite(left_out_errors(load_calibration(), "polynomial")).sum())
     153
     """
-    errors, inner = np.full(len(run), np.nan), run.soaks[1:-1]
-    for fold in range(min(len(inner), MAX_FOLDS)):
-        out = np.isin(run.groups, inner[fold::MAX_FOLDS])
-        train = run[~out]
+    errors = np.full(len(run), np.nan)
+    for out in inner_folds(run.groups, MAX_FOLDS):
+        train = run[np.delete(np.arange(len(run)), out)]
         model = Compensator(method, seed, extrapolate=True).fit(train.X, train.y, train.groups)
         errors[out] = model.predict(run.X[out]) - run.y[out]
     return errors

@@ -7,7 +7,7 @@ from numpy.polynomial.polynomial import polyvander2d
 from numpy.typing import ArrayLike
 
 from sensorlab.scaling import Scale
-from sensorlab.soaks import find_soaks
+from sensorlab.soaks import clusters, find_soaks, inner_folds
 
 #: The highest degrees tried, in the output and in the temperature reading.
 MAX_DEGREES = (5, 4)
@@ -41,13 +41,13 @@ def choose_degrees(X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) 
     soak = find_soaks(tau) if groups is None else _in_order(groups, tau)
     soaks, levels = soak.max() + 1, find_soaks(y).max() + 1
     if soaks > 3:
-        fold = np.where((soak > 0) & (soak < soaks - 1), soak % MAX_FOLDS, -1)
+        folds = inner_folds(soak, MAX_FOLDS)
         in_tau = range(min(soaks - 2, MAX_DEGREES[1]) + 1)
     else:
         fold = np.lexsort([y, soak]).argsort() % 11
+        folds = [np.flatnonzero(fold == i) for i in np.unique(fold)]
         in_tau = range(soaks - 1, soaks)
     in_u = range(1 if levels > 3 else levels - 1, min(levels - 1, MAX_DEGREES[0]) + 1)
-    folds = [np.flatnonzero(fold == i) for i in np.unique(fold[fold >= 0])]
 
     pairs = sorted(itertools.product(in_u, in_tau), key=lambda d: (d[0] + 1) * (d[1] + 1))
     scores = np.array([_held_out_mse(polyvander2d(u, tau, d), y, folds) for d in pairs])
@@ -59,10 +59,9 @@ def _in_order(groups: ArrayLike, tau: np.ndarray) -> np.ndarray:
     """Number the groups by their mean reading. Two visits to one temperature share a number."""
     index = np.unique(groups, return_inverse=True)[1]
     centres = np.bincount(index, tau) / np.bincount(index)
-    order = centres.argsort()
-    number = np.append(0, np.cumsum(np.diff(centres[order]) > 0.02))  # 1 % of the range
-    crowded = len(centres) > 2 * MAX_FOLDS  # a ramp: it has no gaps to go by
-    return find_soaks(tau) if crowded else number[order.argsort()][index]
+    if len(centres) > 2 * MAX_FOLDS:  # a ramp: it has no gaps to go by
+        return find_soaks(tau)
+    return clusters(centres, 0.02)[index]  # 1 % of the range
 
 
 def _held_out_mse(Phi: np.ndarray, y: np.ndarray, folds: list[np.ndarray]) -> float:

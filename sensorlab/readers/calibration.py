@@ -7,6 +7,7 @@ import numpy as np
 
 from sensorlab.calibration import Calibration
 from sensorlab.readers.grid import grid_heads, read_grid
+from sensorlab.readers.grouping import is_noise, soak_labels, sweep_directions
 from sensorlab.readers.numerals import DEGREES, plain
 from sensorlab.readers.roles import ROLES, assign, is_header, unclear
 from sensorlab.readers.sensors import check_one_sensor, label_columns
@@ -81,29 +82,17 @@ def read_calibration(
     y = points["reference"]
     if np.ptp(y) == 0:
         raise ValueError(f"{found.name}: the reference is {y[0]:g} at every point.")
-    soak_role = "temperature" if "temperature" in points else "reading"
-    reading_role = "reading" if "reading" in points else "temperature"
     units = {role: units.get(role, "") for role in points}
-    if soak_role == "reading" and _is_noise(points["reading"], y, points["output"]):
-        groups = np.full(len(y), np.median(points["reading"]))
-    else:
-        groups = _soaks(points[soak_role], y, units[soak_role], soak_role, found.name)
-    if soak_role != reading_role and np.ptp(groups) > 0 and np.ptp(points["reading"]) == 0:
-        raise ValueError(f"{found.name}: the temperature reading is the same in every soak.")
-    if not np.array_equal(groups, points[soak_role]):
-        soaks = f"{len(set(groups))} soaks" if np.ptp(groups) else "one soak"
-        notes.append(f"Points at nearly equal temperatures form {soaks}.")
-    for soak, count in zip(*np.unique(groups, return_counts=True), strict=True):
-        if count == 1:
-            notes.append(f"Only one point is at a {soak_role} of {soak:g}. Is that mistyped?")
-    if reading_role != "reading":
+    groups = _soaks(found.name, points, units, notes)
+    if "reading" not in points:
         notes.append("There is no temperature reading, so the model takes the temperature itself.")
     sweeps = points.get("direction")
-    if sweeps is None and (sweeps := _sweeps(y, groups)) is not None:
+    if sweeps is None and (sweeps := sweep_directions(y, groups)) is not None:
         notes.append("The reference rises and falls in turn, so the rows' order gives the sweeps.")
+    heat = points["reading" if "reading" in points else "temperature"]
     simulated = "simulated" in " ".join([found.name, *found.lines[:3]]).lower()
     return LabRun(
-        X=np.column_stack([points["output"], points[reading_role]]),
+        X=np.column_stack([points["output"], heat]),
         y=y,
         groups=groups,
         full_scale=float(np.ptp(y)),
@@ -150,58 +139,27 @@ def _directions(table: Table, j: int) -> np.ndarray:
     return np.array(signs)
 
 
-def _is_noise(reading: np.ndarray, y: np.ndarray, output: np.ndarray) -> bool:
-    """Whether a reading keeps no level from row to row, and the output does not follow it."""
-    if (
-        np.ptp(reading) == 0 or np.mean(np.diff(reading) ** 2) < 0.7 * reading.var()
-    ):  # noise gives 2
-        return False
-    from scipy.special import fdtrc
-
-    x, t = ((v - v.mean()) / v.std() for v in (y, reading))
-    design = np.column_stack([x**0, x, x**2, t, t * x])
-    without, with_t = (
-        np.sum((output - A @ np.linalg.lstsq(A, output)[0]) ** 2) for A in (design[:, :3], design)
-    )
-    freedom = len(y) - 5  # an F test of the two terms in t
-    return freedom > 0 and fdtrc(2, freedom, (without / (with_t + 1e-300) - 1) * freedom / 2) > 1e-4
-
-
-def _soaks(values: np.ndarray, y: np.ndarray, unit: str, role: str, name: str) -> np.ndarray:
-    """Label each point with its soak's median, so that 24.9 and 25.1 °C are left out together."""
-    levels = np.unique(values)
-    gaps = np.diff(levels)
-    if role == "temperature" or re.fullmatch(DEGREES, unit, re.I):
-        noise = 0.75  # degrees
-    else:  # in counts or volts, only the readings' own spacing gives a scale
-        noise = 2.0 * np.array_equal(levels, levels.round())
-    usual = np.ptp(np.quantile(values, [0.05, 0.95], method="nearest"))  # without a stray -999
-    widest = 1.9 if re.fullmatch(DEGREES, unit, re.I) else np.inf  # 23 and 25 °C are two soaks
-    apart = max(noise, min(usual / 50, gaps.max(initial=0) / 3, widest))
-    index = np.searchsorted(levels[1:][gaps > apart], values, side="right")
-    soaks = [values[index == i] for i in range(index.max() + 1)]
-    is_ramp = max(map(np.ptp, soaks)) > max(8 * noise, np.ptp(levels) / 4)
-    is_noise = len(soaks) > 1 and np.median(gaps[gaps > apart]) < np.median([*map(np.ptp, soaks)])
-    spans = [np.ptp(y[index == i]) / np.ptp(y) for i in range(len(soaks))]
-    is_split = max(spans) < 0.9 and role == "reading"  # pieces of one sweep
-    if is_ramp or is_noise or is_split or (len(soaks) > 1 and np.median([*map(len, soaks)]) < 2):
+def _soaks(name: str, points: dict, units: dict[str, str], notes: list[str]) -> np.ndarray:
+    """Each point's soak, from the temperature or else the reading. This adds to the ``notes``."""
+    role = "temperature" if "temperature" in points else "reading"
+    values, y = points[role], points["reference"]
+    in_degrees = bool(re.fullmatch(DEGREES, units[role], re.I))
+    if role == "reading" and is_noise(values, y, points["output"]):
+        groups: np.ndarray | None = np.full(len(y), np.median(values))
+    else:
+        groups = soak_labels(values, y, role == "reading", in_degrees)
+    if groups is None:
         raise ValueError(
             f"{name}: the temperatures do not fall into separate soaks of several points each. "
             'Add a column "soak" with the set point of each row, or with its band on a ramp.'
         )
-    return np.array([np.sort(soak)[len(soak) // 2] for soak in soaks])[index]
-
-
-def _sweeps(y: np.ndarray, groups: np.ndarray) -> np.ndarray | None:
-    """Each point's direction, if in every soak the reference goes up and down in long runs."""
-    direction = np.zeros(len(y), dtype=int)
-    for soak in np.unique(groups):
-        steps = np.diff(y[groups == soak])
-        moves = np.flatnonzero(np.abs(steps) > np.ptp(y) / 500)
-        signs = np.sign(steps[moves])
-        runs = np.split(signs, np.flatnonzero(np.diff(signs)) + 1)
-        if len(runs) < 2 or min(map(len, runs)) < 3:
-            return None
-        latest = np.searchsorted(moves, np.arange(len(steps) + 1)) - 1  # the move that led here
-        direction[groups == soak] = signs[latest.clip(0)]
-    return direction
+    soaks, counts = np.unique(groups, return_counts=True)
+    if len(soaks) > 1 and np.ptp(points.get("reading", values)) == 0:
+        raise ValueError(f"{name}: the temperature reading is the same in every soak.")
+    if not np.array_equal(groups, values):
+        formed = f"{len(soaks)} soaks" if len(soaks) > 1 else "one soak"
+        notes.append(f"Points at nearly equal temperatures form {formed}.")
+    notes += [
+        f"Only one point is at a {role} of {s:g}. Is that mistyped?" for s in soaks[counts == 1]
+    ]
+    return groups
