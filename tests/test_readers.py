@@ -163,6 +163,7 @@ def test_columns_are_named_in_any_language():
         (CLEAN.replace("-34.75", "-34.75 kPa", 1).replace("-29.75", "-29750 Pa"), "unit changes"),
         (CLEAN.replace("Temp reading (counts)", "Set pressure"), 'could be "Set pressure" or'),
         (joined([[*HEADER, "Note"], *([*row, '"'] for row in ROWS)]), "row 2: a quotation"),
+        (CLEAN.replace(",745668", ',"745668'), "quotation mark is not closed"),
         ("T;P;U\n20;0;1.500\n20;1;2.500\n", r"unclear .* decimal="),
         ("T\tP\tU\n20\t0\t1,500\n20\t1\t2,500\n", r"unclear .* decimal="),
         ("T,P,U\n" + "".join(f"{i / 5},{i % 7},{i % 7}\n" for i in range(300)), "separate soaks"),
@@ -172,7 +173,7 @@ def test_columns_are_named_in_any_language():
         (joined([HEADER]), "no table of numbers"),
         ("", "no table of numbers"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_fault_is_named(text, message):
     with pytest.raises(ValueError, match=message):

@@ -8,9 +8,10 @@ import numpy as np
 
 from sensorlab.compensation import Compensator
 from sensorlab.files import inert
+from sensorlab.readers.headers import find_header
 from sensorlab.readers.roles import assign, is_header, unclear
 from sensorlab.readers.sheets import Source, read_sheet
-from sensorlab.readers.tables import Table, find_header
+from sensorlab.readers.tables import Table
 
 
 @dataclass(frozen=True, eq=False)

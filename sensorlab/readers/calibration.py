@@ -8,11 +8,12 @@ import numpy as np
 from sensorlab.calibration import Calibration
 from sensorlab.readers.grid import grid_heads, read_grid
 from sensorlab.readers.grouping import is_noise, soak_labels, sweep_directions
+from sensorlab.readers.headers import find_header
 from sensorlab.readers.numerals import DEGREES, plain
 from sensorlab.readers.roles import ROLES, assign, is_header, unclear
 from sensorlab.readers.sensors import check_one_sensor, label_columns
 from sensorlab.readers.sheets import Sheet, Source, read_sheet
-from sensorlab.readers.tables import Table, find_header
+from sensorlab.readers.tables import Table
 
 _RISING = r"up\w*|ris\w+|inc\w*|asc\w*|auf\w*|u|\+1?|1(\.0)?|↑"
 _FALLING = r"down\w*|fall\w*|dec\w*|desc\w*|ab\w*|d|dn|-(1(\.0)?)?|↓"

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from sensorlab.readers.headers import name_and_unit
 from sensorlab.readers.numerals import DEGREES, decimal_mark, kind, split_unit, to_numbers
 from sensorlab.readers.roles import role_of
 from sensorlab.readers.sheets import Sheet
-from sensorlab.readers.tables import Table, name_and_unit, usual_row
+from sensorlab.readers.tables import Table
 
 Heads = dict[int, tuple[str, list[str]]]
 
@@ -21,7 +22,7 @@ def _level(cell: str) -> str:
 
 def grid_heads(sheet: Sheet) -> Heads:
     """The label and numerals of the one or two rows that head a grid. Empty if it is no grid."""
-    first, columns = usual_row(sheet)
+    first, columns = sheet.usual_row
     if len(columns) < 3 or columns[-1] - columns[0] != len(columns) - 1:
         return {}
     heads: Heads = {}
@@ -47,7 +48,7 @@ def grid_heads(sheet: Sheet) -> Heads:
 def read_grid(sheet: Sheet, decimal: str | None) -> tuple[dict[str, np.ndarray], dict, list[str]]:
     """Each point's numbers by role, the units by role, and notes on what was passed over."""
     heads = grid_heads(sheet)
-    first, columns = usual_row(sheet)
+    first, columns = sheet.usual_row
     start = max(heads)
     for row in (row for row in sheet.top if start < row < first):
         if "number" in map(kind, sheet.top[row]):

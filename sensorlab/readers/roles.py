@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
+from sensorlab.readers.headers import matching, name_and_unit
 from sensorlab.readers.numerals import DEGREES, PRESSURES, SIGNALS, kind
-from sensorlab.readers.tables import Table, matching, name_and_unit
+from sensorlab.readers.tables import Table
 
 #: The roles, and how a message describes them.
 ROLES = {

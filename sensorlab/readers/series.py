@@ -4,17 +4,12 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
+from sensorlab.readers.headers import find_header, matching, name_and_unit
 from sensorlab.readers.numerals import kind
 from sensorlab.readers.sheets import Sheet, Source, read_sheet
-from sensorlab.readers.tables import (
-    Table,
-    find_header,
-    matching,
-    name_and_unit,
-    row_list,
-    usual_row,
-)
+from sensorlab.readers.tables import Table, row_list
 
 _CLOCK = re.compile(
     r"(elapsed|date|unix)?[ _]?(time|zeit|temps|tiempo|时间)([ _]?stamp)?|elapsed|date|seconds"
@@ -99,7 +94,7 @@ def read_recording(
     def suits(candidate: Sheet) -> bool:
         if names and not names[0].isdecimal():
             return any(map(is_header, candidate.top.values()))
-        return len(candidate.top) > 10 and bool(usual_row(candidate)[0])
+        return len(candidate.top) > 10 and bool(candidate.usual_row[0])
 
     found = read_sheet(path, sheet, suits)
     table = Table(found, find_header(found, is_header), decimal)
@@ -166,9 +161,11 @@ def _jumps(table: Table, clocks: list[int]) -> list[str]:
             more = f" It also jumps at {row_list(table.rows[odd[1:]])}." if len(odd) > 1 else ""
             step = f"it moves by {steps[odd[0] - 1]:g}, where {usual:g} is usual"
             return [f"{table.place(odd[0], j)}: {step}.{more}"]
-    empty = np.setdiff1d(np.arange(table.rows[0], table.rows[-1]), table.rows, assume_unique=True)
-    empty = np.array([row for row in empty if not table.sheet.cells(row)])
-    if len(table.header) == 1 and 0 < len(empty) < len(table.rows) - 1:  # not just double spacing
+    if len(table.header) > 1:
+        return []
+    passed = np.setdiff1d(np.arange(table.rows[0], table.rows[-1]), table.rows, assume_unique=True)
+    empty = np.array([row for row in passed if not table.sheet.cells(row)])
+    if 0 < len(empty) < len(table.rows) - 1:  # not just double spacing
         return [f'{table.sheet.name}, column "{table.header[0]}" is empty at {row_list(empty)}.']
     return []
 
@@ -177,7 +174,5 @@ def _times(table: Table, j: int) -> np.ndarray:
     """A clock's readings, with NaN for any that is neither a number nor an ISO date."""
     if kind(table.cell(0, j)) == "number":
         return table.numbers(j, gaps=True)
-    import pandas as pd
-
     moments = pd.to_datetime(table.text(j), format="ISO8601", errors="coerce", utc=True)
     return (moments - moments.min()).total_seconds().to_numpy()

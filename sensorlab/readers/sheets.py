@@ -3,12 +3,15 @@
 import csv
 import io
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
 from pathlib import Path
 from typing import IO
+
+import pandas as pd
 
 from sensorlab.readers.numerals import kind
 
@@ -44,6 +47,20 @@ class Sheet:
     def top(self) -> dict[int, list[str]]:
         """The cells of the rows among which the header must be."""
         return dict(self.rows(TOP))
+
+    @cached_property
+    def usual_row(self) -> tuple[int, list[int]]:
+        """The first row of the kind that holds most numbers, and where it has numbers and times.
+
+        That row is 0 if the sheet has no numbers.
+        """
+        rows = defaultdict(list)
+        for row, cells in self.top.items():
+            shape = [(j, k) for j, k in enumerate(map(kind, cells)) if k in ("number", "time")]
+            if "number" in dict(shape).values():
+                rows[tuple(shape)].append(row)
+        usual = max(rows, key=lambda shape: len(shape) * len(rows[shape]), default=())
+        return min(rows[usual], default=0), [j for j, _ in usual]
 
 
 def read_sheet(
@@ -85,8 +102,7 @@ def read_sheet(
 
 
 def _workbook(name: str, content: bytes) -> dict[str, Sheet]:
-    import pandas as pd
-
+    """Each sheet of a workbook by its title, as rows of text divided by tabs."""
     try:
         frames = pd.read_excel(
             io.BytesIO(content), None, header=None, dtype=object, na_filter=False, engine="openpyxl"
@@ -138,13 +154,16 @@ def _words(line: str) -> list[str]:
 def _separator(lines: list[str]) -> str:
     """What divides the cells, judged by the lines that are mostly digits, if there are any."""
     data = [s for s in lines if sum(map(str.isdigit, s)) > sum(map(str.isalpha, s))]
-    data = data if 4 * len(data) > len(lines) else lines
+    data = (data if 4 * len(data) > len(lines) else lines)[-60:]
 
     def most(test: Callable[[str], object]) -> bool:
-        return 2 * sum(bool(test(line)) for line in data[-60:]) > len(data[-60:])
+        return 2 * sum(bool(test(line)) for line in data) > len(data)
 
     def divides(separator: str) -> bool:
         return most(lambda line: len(_split(line.strip(), separator)) > 1)
+
+    def occurs(separator: str) -> bool:
+        return most(lambda line: separator in line)
 
     def holds_number(separator: str) -> bool:
         return most(lambda line: "number" in map(kind, _split(line, separator)))
@@ -159,7 +178,7 @@ def _separator(lines: list[str]) -> str:
         first = next(i for i, line in enumerate(lines) if kind(line) == "number")
         if first and "," not in lines[first - 1]:
             return ";" if ";" in lines[first - 1] else "\t"
-    return next((s for s in ",\t;" if most(lambda line, s=s: s in line)), ",")  # type: ignore[misc]
+    return next(filter(occurs, ",\t;"), ",")
 
 
 def _join_quoted(name: str, lines: list[str], separator: str) -> list[str]:
@@ -168,10 +187,7 @@ def _join_quoted(name: str, lines: list[str], separator: str) -> list[str]:
     try:
         for _ in reader:
             parts, start = lines[start : reader.line_num], reader.line_num
-            if (
-                sum({*map(kind, part.split(separator)[:1])} <= {"number", "time"} for part in parts)
-                > 1
-            ):
+            if sum(kind(part.split(separator)[0]) in ("number", "time") for part in parts) > 1:
                 raise csv.Error  # the quotation has swallowed rows of data
             rows.append(" ".join(parts))
     except csv.Error:

@@ -1,80 +1,29 @@
-"""Find the table on a sheet: its header, its rows of data, and the numbers in a column."""
+"""The rows of data beneath a header, and the numbers in each column."""
 
 import io
 import re
-from collections import Counter
-from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
-from itertools import repeat, zip_longest
-from typing import TYPE_CHECKING, Any
+from itertools import zip_longest
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from sensorlab.readers import numerals
-from sensorlab.readers.numerals import UNITS, decimal_mark, kind, plain, split_unit
+from sensorlab.readers.headers import matching, name_and_unit, only_units
+from sensorlab.readers.numerals import (
+    COUNTS,
+    PRESSURES,
+    decimal_mark,
+    kind,
+    plain,
+    split_unit,
+    to_numbers,
+)
 from sensorlab.readers.sheets import Sheet
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_BRACKETED = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]]")
-_SUFFIXED = re.compile(rf"(.+?)(?: in |[ _]|, ?| ?/ ?)({UNITS})", re.I)
-_WHOLE = re.compile(rf"(?<![a-z])({numerals.COUNTS}|raw|[ut]?adc?)(?![a-z])", re.I)
+_WHOLE = re.compile(rf"(?<![a-z])({COUNTS}|raw|[ut]?adc?)(?![a-z])", re.I)
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average|avg|median|min|max|std|count)\w*\b", re.I)
-
-
-def name_and_unit(heading: str) -> tuple[str, str]:
-    """Split a heading such as "Pressure (kPa)", "P [kPa]" or "p_kPa"."""
-    parts = _BRACKETED.fullmatch(plain(heading)) or _SUFFIXED.fullmatch(plain(heading))
-    return (parts[1], parts[2].strip()) if parts else (plain(heading), "")
-
-
-def matching(header: list[str], name: str) -> list[int]:
-    """The columns that ``name`` means. Letter case and the unit matter only to break a tie."""
-    forms: list[Callable[[str], str]] = [plain, lambda h: plain(h).casefold()]
-    for form in forms:
-        if found := [j for j, heading in enumerate(header) if form(heading) == form(name)]:
-            return found
-    return [j for j, h in enumerate(header) if name_and_unit(h)[0].casefold() == forms[1](name)]
-
-
-def _only_units(cells: list[str]) -> bool:
-    units = [re.fullmatch(rf"[(\[].*[)\]]|{UNITS}|-", plain(c), re.I) for c in cells if c]
-    return all(units) and cells != ["-"]
-
-
-def usual_row(sheet: Sheet) -> tuple[int, list[int]]:
-    """The first row of the kind that holds most numbers, and where it has numbers and times."""
-    weight: Counter = Counter()
-    first: dict[tuple, int] = {}
-    for row, cells in sheet.top.items():
-        shape = tuple((j, k) for j, k in enumerate(map(kind, cells)) if k in ("number", "time"))
-        weight[shape] += len(shape) * any(k == "number" for _, k in shape)
-        first.setdefault(shape, row)
-    shape = max(weight, key=weight.__getitem__, default=())
-    return (first[shape], [j for j, _ in shape]) if weight[shape] else (0, [])
-
-
-def find_header(sheet: Sheet, accept: Callable[[list[str]], object] | None = None) -> int:
-    """The number of the header's row, or 0 if there is none.
-
-    It is a row whose cells ``accept`` takes, or else the last row of words above the numbers.
-    Titles and settings above it do not matter.
-    """
-    first, columns = usual_row(sheet)
-    wide = {row: cells for row, cells in sheet.top.items() if len(cells) >= len(columns)}
-    if taken := [row for row, c in wide.items() if accept and accept(c) and not _only_units(c)]:
-        return max((row for row in taken if row < first), default=taken[0])
-    above = [row for row in sheet.top if row < first]
-    while above:
-        row = above.pop()
-        cells = sheet.top[row]
-        kinds = {kind(cells[j]) for j in columns if j < len(cells)}
-        spoiled = above and len(cells) == 1 and re.search(r"\d[.,]\d+\W*$", cells[0])  # "ca. 1.5"
-        if "text" in kinds and not kinds & {"number", "time"} and not spoiled:
-            has_names = above and _only_units(cells) and len(sheet.top[above[-1]]) >= len(cells)
-            return above[-1] if has_names else row
-    return 0
 
 
 class Table:
@@ -93,71 +42,71 @@ class Table:
     def __init__(self, sheet: Sheet, header_row: int, decimal: str | None = None) -> None:
         if decimal not in (None, ".", ","):
             raise ValueError(f'The decimal mark must be "." or ",", not "{decimal}".')
-        first, self.numeric = usual_row(sheet)
-        if not first:
+        if not sheet.usual_row[0]:
             raise ValueError(f"{sheet.name} has no table of numbers.")
-        self.sheet, self.decimal, self.notes = sheet, decimal, list[str]()
-        header = sheet.cells(header_row) if header_row else [""] * len(sheet.top[first])
-        repeated = [sheet.top.get(header_row)]
-        if header_row > min(sheet.top):
-            self.notes.append(f"The header is in row {header_row}.")
-        below = next((row for row in sheet.top if row > header_row), header_row)
-        if header_row and _only_units(units := sheet.top[below]):
-            repeated.append(units)
-            pairs = zip_longest(header, (unit.strip("()[]-") for unit in units), fillvalue="")
-            header, header_row = [f"{h} ({unit})" if unit else h for h, unit in pairs], below
-        self.header = [h.lstrip("# ") or h or str(j + 1) for j, h in enumerate(header)]
-        end, closing = len(sheet.lines), list[str]()
-        while end > header_row and self._is_closing(sheet.cells(end)):
-            if any(sheet.cells(end)):
-                closing.insert(0, f"Row {end} is a closing line, not data.")
+        self.sheet, self.decimal = sheet, decimal
+        self.notes = [f"The header is in row {header_row}."] if header_row > min(sheet.top) else []
+        self.header, header_rows = _headings(sheet, header_row)
+        start, end = max(header_rows, default=0), len(sheet.lines)
+        while end > start and self._is_closing(sheet.cells(end)):
             end -= 1
-        self._lines = sheet.lines[header_row:end]
-        self.rows = np.arange(header_row + 1, end + 1)
-        self._keep_data(repeated)
-        self.notes = [*self.notes, *closing]
+        self.rows = np.arange(start + 1, end + 1)
+        self._csv = self._as_csv(sheet.lines[start:end])
+        self._keep_data([sheet.top[row] for row in header_rows])
+        closing = filter(sheet.cells, range(end + 1, len(sheet.lines) + 1))
+        self.notes += [f"Row {row} is a closing line, not data." for row in closing]
         if len(self.notes) > 12:
             self.notes[10:] = [f"{len(self.notes) - 10:,} more rows are not data."]
         if not len(self.rows):
             raise ValueError(f"{sheet.name} has no numbers beneath its header.")
 
+    def _as_csv(self, lines: list[str]) -> bytes:
+        """The rows for pandas, beneath one that gives it their width."""
+        width = self.sheet.separator * len(self.header)
+        return "\n".join([width, *lines, ""]).replace("−", "-").encode()
+
     def _is_closing(self, cells: list[str]) -> bool:
-        filled = [cell for cell in cells if cell]
+        """Whether a row at the end is empty, a rule, a summary or a remark, and not bad data."""
+        filled, numeric = [cell for cell in cells if cell], self.sheet.usual_row[1]
         if not filled or re.fullmatch(r"[-=_*]{3,}", filled[0]):
             return True
         if kind(filled[0]) != "text" or re.match(r"[-+.]?\d", plain(filled[0])):
             return False
-        if _SUMMARY.match(filled[0]) and (self.numeric[0] == 0 or ":" in filled[0]):
+        if _SUMMARY.match(filled[0]) and (numeric[0] == 0 or ":" in filled[0]):
             return True
         numbers = sum(kind(cell) in ("number", "missing") for cell in cells)
-        labelled = cells.index(filled[0]) < self.numeric[0] and len(cells) > self.numeric[-1]
-        return not numbers or (2 * numbers < len(self.numeric) and not labelled)
+        labelled = cells.index(filled[0]) < numeric[0] and len(cells) > numeric[-1]
+        return not numbers or (2 * numbers < len(numeric) and not labelled)
 
-    def _keep_data(self, headers: list) -> None:
-        """Look closely at each row that does not start like a number or has an unusual width."""
-        breaks = np.fromiter(map(str.count, self._lines, repeat(self.sheet.separator)), int)
-        starts = np.array(self._lines, dtype="U1").view(np.uint32)
-        odd = (breaks >= len(self.header)) | ~np.isin(starts, [*map(ord, "0123456789-−+.")])
-        keep = np.ones(len(self.rows), dtype=bool)
-        for i in np.flatnonzero(odd).tolist():
-            cells = self.sheet.cells(self.rows[i])
+    def _keep_data(self, headers: list[list[str]]) -> None:
+        """Drop empty rows, comments and repeated headers.
+
+        NumPy finds the few rows worth a look: those too wide, or that do not start like a number.
+        """
+        codes = np.frombuffer(self._csv, np.uint8)
+        ends, breaks = (np.flatnonzero(codes == ord(c)) for c in ("\n", self.sheet.separator))
+        too_wide = np.diff(np.searchsorted(breaks, ends)) >= len(self.header)
+        odd = too_wide | ~np.isin(codes[ends[:-1] + 1], list(b"0123456789-+."))
+        dropped = []
+        for row in self.rows[odd].tolist():
+            cells = self.sheet.cells(row)
             if not cells:
-                keep[i] = False
-            elif cells[0].startswith("#") and not re.match(r"#[A-Z#\d]", cells[0]):
-                keep[i] = False
-                self.notes.append(f"Row {self.rows[i]} is a comment, not data.")
+                dropped.append(row)
+            elif re.match(r"#(?![A-Z#\d])", cells[0]):  # "#N/A" is a cell, not a comment
+                dropped.append(row)
+                self.notes.append(f"Row {row} is a comment, not data.")
             elif cells in headers:
-                keep[i] = False
-                self.notes.append(f"Row {self.rows[i]} repeats the header.")
+                dropped.append(row)
+                self.notes.append(f"Row {row} repeats the header.")
             elif any(kind(cell) == "number" for cell in cells[len(self.header) :]):
                 raise ValueError(
-                    f"{self.sheet.name}, row {self.rows[i]} has {len(cells)} cells, but the header "
+                    f"{self.sheet.name}, row {row} has {len(cells)} cells, but the header "
                     f"has {len(self.header)}: {self.listing}. Give each column a heading, and "
                     "do not use commas both between numbers and inside them."
                 )
-        if not keep.all():
-            self.rows = self.rows[keep]
-            self._lines = [self.sheet.lines[row - 1] for row in self.rows.tolist()]
+        if dropped:
+            self.rows = self.rows[~np.isin(self.rows, dropped)]
+            self._csv = self._as_csv([self.sheet.lines[row - 1] for row in self.rows.tolist()])
 
     @property
     def listing(self) -> str:
@@ -179,15 +128,12 @@ class Table:
     def unit(self, j: int) -> str:
         """The unit in a column's heading, or else after its first number."""
         above, after = name_and_unit(self.header[j])[1], split_unit(self.cell(0, j))[1]
-        if (
-            after
-            and re.fullmatch(numerals.PRESSURES, above, re.I)
-            and above.lower() != after.lower()
-        ):
+        if after and after.lower() != above.lower() and re.fullmatch(PRESSURES, above, re.I):
             raise ValueError(f"{self.place(0, j)}: the unit changes ({above} and {after}).")
         return above or after
 
     def cell(self, i: int, j: int) -> str:
+        """The text in column j of the ith row of data."""
         return "".join(self.sheet.cells(self.rows[i])[j : j + 1])
 
     def text(self, j: int) -> list[str]:
@@ -195,6 +141,7 @@ class Table:
         return self._column(j, dtype=str, na_filter=False).fillna("").tolist()
 
     def place(self, i: int, j: int) -> str:
+        """Where a cell is, for a message."""
         return f'{self.sheet.name}, row {self.rows[i]}, column "{self.header[j]}"'
 
     @cached_property
@@ -208,31 +155,16 @@ class Table:
         cells = (cell for row in self.rows[self.sample] for cell in self.sheet.cells(row))
         return self.decimal or decimal_mark(cells)
 
-    @cached_property
-    def _content(self) -> bytes:
-        """The rows of data for pandas, beneath a row that gives it their width."""
-        lines = [self.sheet.separator * len(self.header), *self._lines]
-        return "\n".join(lines).replace("−", "-").encode()
-
-    def _column(self, j: int, swap: bool = False, **options: Any) -> "pd.Series":
-        """A column as pandas reads it. With ``swap``, commas and points first change places."""
-        import pandas as pd
-
-        table = bytes.maketrans(b",.", b".,") if swap else None
-        content, sep = (
-            self._content.translate(table),
-            self.sheet.separator.encode().translate(table),
-        )
-        options |= {
-            "usecols": [j],
-            "index_col": False,
-            "skipinitialspace": True,
-            "low_memory": False,
-        }
-        column = pd.read_csv(io.BytesIO(content), sep=sep.decode(), **options).iloc[:, 0]
-        if len(column) != len(self.rows):
-            raise ValueError(f"{self.sheet.name}: a quotation mark is not closed.")
-        return column
+    def _column(self, j: int, **options: Any) -> pd.Series:
+        """A column as pandas reads it."""
+        options |= {"index_col": False, "skipinitialspace": True, "low_memory": False}
+        with suppress(pd.errors.ParserError):
+            frame = pd.read_csv(
+                io.BytesIO(self._csv), sep=self.sheet.separator, usecols=[j], **options
+            )
+            if len(frame) == len(self.rows):
+                return frame.iloc[:, 0]
+        raise ValueError(f"{self.sheet.name}: a quotation mark is not closed.")
 
     def _check_thousands(self, j: int) -> None:
         """Speak up if only other columns suggest what the mark in a "225.163" means."""
@@ -259,13 +191,13 @@ class Table:
         mark, points = self.mark, self.sheet.points
         if mark and not self.decimal and (mark == "," or not points):
             self._check_thousands(j)
-        column = self._column(j, swap=mark == ",")
+        column = self._column(j, decimal=mark or ".")
         if column.dtype.kind in ("if" if mark or points else "i"):
             values = column.to_numpy(float, copy=True)
         else:  # some cell is more than a bare number
             cells = self.text(j)
             mark = mark or decimal_mark([c for c in cells if "," in c or "." in c][:10_000])
-            values = numerals.to_numbers(cells, mark, lambda i: self.place(i, j), points)
+            values = to_numbers(cells, mark, lambda i: self.place(i, j), points)
         bad = np.flatnonzero(~np.isfinite(values))
         if len(bad) and not gaps:
             raise ValueError(f"{self.complaint(bad, j)} Correct or delete such rows.")
@@ -278,6 +210,20 @@ class Table:
         what = f'"{cell}" is not a number' if cell else "the cell is empty"
         more = f" Also without one: {row_list(self.rows[bad[1:]])}." if len(bad) > 1 else ""
         return f"{self.place(bad[0], j)}: {what}.{more}"
+
+
+def _headings(sheet: Sheet, row: int) -> tuple[list[str], list[int]]:
+    """The headings, with any row of units joined in, and the numbers of the rows they fill."""
+    if not row:
+        return [str(j + 1) for j in range(len(sheet.top[sheet.usual_row[0]]))], []
+    header, rows = sheet.top[row], [row]
+    below = next((other for other in sheet.top if other > row), row)
+    if only_units(sheet.top[below]):
+        pairs = zip_longest(
+            header, (unit.strip("()[]-") for unit in sheet.top[below]), fillvalue=""
+        )
+        header, rows = [f"{h} ({unit})" if unit else h for h, unit in pairs], [row, below]
+    return [h.lstrip("# ") or h or str(j + 1) for j, h in enumerate(header)], rows
 
 
 def row_list(rows: np.ndarray) -> str:
