@@ -1,12 +1,13 @@
 """Validation, suspects and the budget, against simulated sensors whose truth is known."""
 
+import io
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from sensorlab import Compensator, bridge, load_calibration
+from sensorlab import Compensator, bridge, load_calibration, read_calibration
 from sensorlab.assessment import assess, assess_series
 from sensorlab.assessment.suspects import find_suspects, outliers
 from sensorlab.assessment.validation import clearly_better, left_out_errors
@@ -105,6 +106,24 @@ def test_too_few_temperatures_give_no_figure(soaks):
     result = assess(bridge.simulate(temperatures=soaks))
     assert result.left_out == {} and result.budget.expanded is None
     assert np.abs(result.residuals).max() < 100
+
+
+@pytest.mark.parametrize(
+    ("unit", "scale", "zero"), [("°C", 1, 0), ("C", 1, 0), ("degF", 1.8, 32), ("K", 1, 273)]
+)
+def test_the_straight_line_is_fitted_at_room_temperature_in_any_unit(unit, scale, zero):
+    rows = [
+        f"{scale * t + zero},{p},{100 * p + t}\n" for t in (20, 60, 100) for p in range(0, 50, 10)
+    ]
+    run = read_calibration(io.BytesIO(f"T ({unit}),P,U\n{''.join(rows)}".encode()))
+    assert assess(run).home == scale * 20 + zero
+
+
+def test_the_straight_line_is_not_fitted_where_the_output_is_stuck():
+    run = bridge.simulate(temperatures=[0, 25, 40])
+    run.X[run.groups == 25, 0] = 500_000
+    result = assess(run)
+    assert result.home == 40 and np.isfinite(result.before).all()
 
 
 def test_bad_requests_are_refused():

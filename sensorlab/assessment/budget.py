@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 
 from sensorlab.calibration import Calibration
+from sensorlab.compensation import Compensator
 from sensorlab.soaks import clusters
 
 #: The coverage factor: for about 95 % of readings, the error is within this many standard
@@ -111,10 +112,14 @@ def reference_term(expanded: float | None) -> Term:
     return Term("reference", expanded / COVERAGE, f"The certificate's {expanded:g}, divided by 2.")
 
 
-def adc_term(steps: list[float | None], slopes: np.ndarray) -> Term:
-    """From the steps of the output and the reading, and the result's slope along each."""
+def adc_term(steps: list[float | None], model: Compensator, X: np.ndarray) -> Term:
+    """From the steps of the output and the reading, and the model's RMS slope along each."""
     if steps[0] is None:
         return Term("ADC step", None, "The outputs show no step. Give it with --adc-step.")
+    slopes = np.zeros(2)  # the GUM's sensitivity coefficients
+    for j, shift in enumerate(np.diag(np.ptp(X, axis=0) / 20)):
+        change = model.predict(X + shift) - model.predict(X - shift)
+        slopes[j] = np.sqrt(np.mean(change**2)) / (2 * shift[j] or 1)
     value = np.linalg.norm(np.array([step or 0 for step in steps]) * slopes) / np.sqrt(12)
     also = f" and {steps[1]:g} in the temperature reading" if steps[1] else ""
     basis = f"A step of {steps[0]:g} in the output{also}, times the model's slope, over √12."

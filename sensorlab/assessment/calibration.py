@@ -1,5 +1,6 @@
 """Everything that a report says about one calibration."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from sensorlab.compensation import METHODS, Compensator
 from sensorlab.threads import threads_for
 
 MAX_POINTS, MAX_SOAKS = 30_000, 130
+#: Room temperature on each scale.
+ROOM = {"c": 26, "f": 79, "k": 299}
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,11 +92,11 @@ def assess(
     ('polynomial', ['repeatability', 'hysteresis'])
     """
     _check(run, method, {"reference uncertainty": reference_uncertainty, "ADC step": adc_step})
-    units, left_out = units_of(run), {}
+    units, home, left_out = units_of(run), _home(run), {}
     if len(run.soaks) >= validation.MIN_SOAKS:
         for name in dict.fromkeys([method or "physics", "physics", "polynomial"]):
             left_out[name] = validation.left_out_errors(run, name, seed)
-    recommended, reason = _recommend(left_out, run.groups)
+    recommended, reason = validation.recommend(left_out, run.groups)
     model = Compensator(method or recommended, seed).fit(run.X, run.y, run.groups)
     second = "reading" if "reading" in units else "temperature"
     model.notes_ = {"source": run.source, "unit": run.unit, "second input": second}
@@ -104,14 +107,11 @@ def assess(
     steps.append(budget.step_of(run.X[:, 1]) if second == "reading" else None)
     terms = (
         budget.reference_term(reference_uncertainty),
-        budget.adc_term(steps, _slopes(model, run.X)),
+        budget.adc_term(steps, model, run.X),
         budget.repeatability_term(run, residuals),
         budget.hysteresis_term(run, residuals),
         budget.model_term(run, left_out.get(model.method)),
     )
-    swept = np.array([s for s in run.soaks if np.ptp(run.y[run.groups == s]) > run.full_scale / 4])
-    room = 26 if units.get("temperature") == "°C" else np.median(swept)
-    home = float(swept[np.abs(swept - room - 0.1).argmin()])
     with threads_for(1):
         suspects = find_suspects(run)
     return Assessment(
@@ -128,26 +128,6 @@ def assess(
     )
 
 
-def _recommend(left_out: dict[str, np.ndarray], groups: np.ndarray) -> tuple[str, str]:
-    if not left_out:
-        return "polynomial", "The two models cannot be compared, and it is the simpler."
-    physics, polynomial = left_out["physics"], left_out["polynomial"]
-    if validation.clearly_better(physics, polynomial, groups):
-        return "physics", "It is clearly better at temperatures left out of the fit."
-    if validation.clearly_better(polynomial, physics, groups):
-        return "polynomial", "It is the simpler, and better at temperatures left out of the fit."
-    return "polynomial", "The two models are level, and it is the simpler."
-
-
-def _slopes(model: Compensator, X: np.ndarray) -> np.ndarray:
-    """The RMS slope of the result along each input: the GUM's sensitivity coefficients."""
-    slopes = np.zeros(2)
-    for j, shift in enumerate(np.diag(np.ptp(X, axis=0) / 20)):
-        change = model.predict(X + shift) - model.predict(X - shift)
-        slopes[j] = np.sqrt(np.mean(change**2)) / (2 * shift[j] or 1)
-    return slopes
-
-
 def _check(run: Calibration, method: str | None, sizes: dict[str, float | None]) -> None:
     if method not in (None, *METHODS):
         raise ValueError(f'There is no method "{method}". Choose from {", ".join(METHODS)}.')
@@ -159,9 +139,19 @@ def _check(run: Calibration, method: str | None, sizes: dict[str, float | None])
             f"{len(run):,} points in {len(run.soaks):,} soaks are over the limit of {MAX_POINTS:,} "
             f"in {MAX_SOAKS}. Keep a few readings at each stop, or average them."
         )
-    soaks = [run[run.groups == soak] for soak in run.soaks]
-    if not any(np.ptp(s.y) > run.full_scale / 4 and np.ptp(s.X[:, 0]) > 0 for s in soaks):
+
+
+def _home(run: Calibration) -> float:
+    """The swept soak nearest room temperature, or the middle one if the unit is not known."""
+    soaks = {soak: run[run.groups == soak] for soak in run.soaks.tolist()}
+    swept = [
+        t for t, s in soaks.items() if np.ptp(s.y) > run.full_scale / 4 and np.ptp(s.X[:, 0]) > 0
+    ]
+    if not swept:
         raise ValueError(
             "In no soak do the reference and the output move across their range. "
             "Check for a mistyped reference value, and that the right columns were read."
         )
+    scale = re.sub(r"[°o ]|deg\.?|elsius", "", soak_label(run)[1].lower())
+    room = ROOM.get(scale, np.median(swept))
+    return min(swept, key=lambda soak: abs(soak - room - 0.1))  # of two as near, the warmer

@@ -46,3 +46,15 @@ def clearly_better(errors: np.ndarray, rival: np.ndarray, groups: np.ndarray) ->
     )
     gain = theirs - ours
     return bool(gain.mean() > max(0.1 * theirs.mean(), gain.std(ddof=1) / np.sqrt(len(gain))))
+
+
+def recommend(left_out: dict[str, np.ndarray], groups: np.ndarray) -> tuple[str, str]:
+    """The method to use, and why. The physics model has to earn its place."""
+    if not left_out:
+        return "polynomial", "The two models cannot be compared, and it is the simpler."
+    physics, polynomial = left_out["physics"], left_out["polynomial"]
+    if clearly_better(physics, polynomial, groups):
+        return "physics", "It is clearly better at temperatures left out of the fit."
+    if clearly_better(polynomial, physics, groups):
+        return "polynomial", "It is the simpler, and better at temperatures left out of the fit."
+    return "polynomial", "The two models are level, and it is the simpler."
