@@ -65,6 +65,19 @@ def test_earlier_output_and_inputs_are_kept(written, capsys):
     assert "compensated" not in read("new.csv")
 
 
+def test_a_tilde_that_no_shell_expanded_is_the_home_folder(written, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    FRAME.to_csv("new.csv")
+    shutil.copy(written / "model.json", "model.json")
+    apply = ["compensate", "~/new.csv", "--apply", "~/model.json", "--force"]
+    assert main([*apply, "--out=~/out.csv"]) == 0
+    assert "compensated" in read("out.csv")
+    for out in ("new.csv", "~/new.csv"):
+        assert main([*apply, f"--out={out}"]) == 1
+    assert "compensated" not in read("new.csv")
+
+
 def test_a_full_disk_leaves_nothing_half_written(monkeypatch):
     def write(path, text):
         if text == "second":

@@ -63,11 +63,11 @@ def _apply(args: Namespace) -> None:
     from sensorlab.readers.tables import row_list
     from sensorlab.reports.saving import check_free, write_all
 
-    for option in (name for name in _FITTING if getattr(args, name) is not None):
-        raise ValueError(f"--{option.replace('_', '-')} is for fitting, so not for --apply.")
+    if given := [name for name in _FITTING if getattr(args, name) is not None]:
+        raise ValueError(f"--{given[0].replace('_', '-')} is for fitting, so not for --apply.")
     path = args.out or Path(f"{args.file.stem}-compensated.csv")
     check_free([path], args.force, [args.file, args.apply])
-    model = Compensator.load(args.apply)
+    model = Compensator.load(args.apply.expanduser())
     role = model.notes_.get("second input", "reading")
     second = getattr(args, role)
     if second is None and (args.reading or args.temperature):

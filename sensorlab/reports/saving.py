@@ -8,8 +8,9 @@ from sensorlab.files import write_whole
 
 def check_free(paths: Iterable[Path], overwrite: bool, inputs: Iterable[Path] = ()) -> None:
     """Refuse, before the work starts, to replace an input or any file that must stay."""
-    for path in (path for path in paths if path.exists()):
-        if path.is_dir() or any(source.exists() and path.samefile(source) for source in inputs):
+    sources = [*filter(Path.exists, map(Path.expanduser, inputs))]
+    for path in filter(Path.exists, map(Path.expanduser, paths)):
+        if path.is_dir() or any(map(path.samefile, sources)):
             raise FileExistsError(f"{path} is a folder or an input. Name another place with --out.")
         if not overwrite:
             raise FileExistsError(
@@ -21,6 +22,7 @@ def check_free(paths: Iterable[Path], overwrite: bool, inputs: Iterable[Path] = 
 def write_all(files: Mapping[Path, str], overwrite: bool) -> list[Path]:
     """No file takes its name until every one is on the disk."""
     check_free(files, overwrite)
+    files = {path.expanduser(): text for path, text in files.items()}
     drafts = {path: path.with_name(f".{path.name}.new") for path in files}
     try:
         for path, text in files.items():
