@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,11 +33,8 @@ class Corrected:
         writer.writerow([*map(inert, table.header), title, "status"])
         for row, value in zip(table.rows.tolist(), self.values.tolist(), strict=True):
             cells = [*map(inert, table.sheet.cells(row)), *[""] * width]
-            added = (
-                [f"{value:.10g}".replace(".", mark), "ok"]
-                if value == value
-                else ["", "out of range"]
-            )
+            number = f"{value:.10g}".replace(".", mark)
+            added = ["", "out of range"] if math.isnan(value) else [number, "ok"]
             writer.writerow(cells[:width] + added + [cell for cell in cells[width:] if cell])
         return text.getvalue()
 

@@ -56,12 +56,10 @@ def outliers(
         found.append(worst)
         own = (np.arange(len(values)) == worst) - basis @ basis[worst]  # a column to absorb it
         basis = np.column_stack([basis, own / np.linalg.norm(own)])
-    kept = ~np.isin(np.arange(len(values)), found)
-    fit = (
-        design @ np.linalg.lstsq(design[kept], values[kept], 1e-9)[0]
-        if found
-        else values - residuals
-    )
+    fit = values - residuals
+    if found:
+        kept = np.delete(np.arange(len(values)), found)
+        fit = design @ np.linalg.lstsq(design[kept], values[kept], 1e-9)[0]
     sizes = {row: float(values[row] - fit[row]) for row in found}
     return sizes, fit, float(np.sqrt(max(total / max(freedom, 1), floor**2)))
 
@@ -92,6 +90,7 @@ def _scaled(run: Calibration) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 
 def _subtle(run: Calibration) -> list[Suspect]:
+    """The suspects of a run that holds no gross error."""
     output, x, t = _scaled(run)
     soak, stop = np.unique(run.groups, return_inverse=True)[1], levels(run)
     soaks, stops = soak.max() + 1, stop.max() + 1

@@ -114,9 +114,8 @@ def _read_list(table: Table, named: dict[str, str]) -> tuple[dict, dict, list[st
             del columns["direction"]
     missing = [role for role in ("reference", "output") if role not in columns]
     if not {"temperature", "reading"} & set(columns):
-        raise unclear(
-            table, [*missing, "temperature"], "A temperature reading (--reading) will do. "
-        )
+        remark = "A temperature reading (--reading) will do. "
+        raise unclear(table, [*missing, "temperature"], remark)
     if missing:
         raise unclear(table, missing)
     points = {role: table.numbers(j) for role, j in columns.items() if role != "direction"}

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from sensorlab.readers.roles import role_of
 from sensorlab.readers.sheets import Sheet
 from sensorlab.readers.tables import Table
 
+#: For the number of each row that heads a grid: its label, and its numerals.
 Heads = dict[int, tuple[str, list[str]]]
 
 
@@ -49,33 +51,9 @@ def read_grid(sheet: Sheet, decimal: str | None) -> tuple[dict[str, np.ndarray],
     """Each point's numbers by role, the units by role, and notes on what was passed over."""
     heads = grid_heads(sheet)
     first, columns = sheet.usual_row
-    start = max(heads)
-    for row in (row for row in sheet.top if start < row < first):
-        if "number" in map(kind, sheet.top[row]):
-            break
-        start = row  # a label such as "UAD"
-    # The grid's body is a table whose columns are named by the first head.
-    names = [*[""] * columns[0], "first", *(f"at {cell}" for cell in heads[min(heads)][1])]
-    lines = [*[""] * (start - 1), sheet.separator.join(f'"{name}"' for name in names)]
-    table = Table(replace(sheet, lines=lines + sheet.lines[start:]), start, decimal)
+    table = _body(sheet, heads, decimal)
     side, *outputs = (table.numbers(j) for j in columns)
-    mark = decimal or decimal_mark(cell for cells in sheet.top.values() for cell in cells)
-    across = {}
-    for row, (label, cells) in heads.items():
-        role = "reading" if role_of(label) == "reading" else "temperature"
-        if role in across:
-            raise ValueError(
-                f"{sheet.name}, row {row} has no reference value in its first column. "
-                'If it holds the temperature readings, label it "temperature reading".'
-            )
-
-        def place(i: int, row: int = row) -> str:
-            return f"{sheet.name}, row {row}, column {columns[1] + i + 1}"
-
-        across[role] = to_numbers(cells, mark, place, sheet.points)
-        for i in np.flatnonzero(np.isnan(across[role])).tolist():
-            raise ValueError(f'{place(i)}: "{cells[i]}" is not a number.')
-
+    across = _across(sheet, heads, decimal)
     labels = [c for row, cells in sheet.top.items() if min(heads) - 2 <= row < first for c in cells]
     labels = [part for cell in labels for part in re.split(r"\\|/(?![^(]*\))", cell) if part]
     units = {role_of(label): name_and_unit(label)[1] for label in labels}
@@ -104,3 +82,37 @@ def read_grid(sheet: Sheet, decimal: str | None) -> tuple[dict[str, np.ndarray],
         )
     notes = [f"Read as a grid of outputs, with {layout} across the top.", *table.notes]
     return points, units | {role: unit for role, unit in own.items() if unit}, notes
+
+
+def _body(sheet: Sheet, heads: Heads, decimal: str | None) -> Table:
+    """The rows beneath the heads, as a table whose columns are named by the first head."""
+    first, columns = sheet.usual_row
+    start = max(heads)
+    for row in (row for row in sheet.top if start < row < first):
+        if "number" in map(kind, sheet.top[row]):
+            break
+        start = row  # a label such as "UAD"
+    names = [*[""] * columns[0], "first", *(f"at {cell}" for cell in heads[min(heads)][1])]
+    lines = [*[""] * (start - 1), sheet.separator.join(f'"{name}"' for name in names)]
+    return Table(replace(sheet, lines=lines + sheet.lines[start:]), start, decimal)
+
+
+def _across(sheet: Sheet, heads: Heads, decimal: str | None) -> dict[str, np.ndarray]:
+    """The numbers in the heads, by role."""
+
+    def place(row: int, i: int) -> str:
+        return f"{sheet.name}, row {row}, column {sheet.usual_row[1][1] + i + 1}"
+
+    mark = decimal or decimal_mark(cell for cells in sheet.top.values() for cell in cells)
+    across = {}
+    for row, (label, cells) in heads.items():
+        role = "reading" if role_of(label) == "reading" else "temperature"
+        if role in across:
+            raise ValueError(
+                f"{sheet.name}, row {row} has no reference value in its first column. "
+                'If it holds the temperature readings, label it "temperature reading".'
+            )
+        across[role] = to_numbers(cells, mark, partial(place, row), sheet.points)
+        if bad := np.flatnonzero(np.isnan(across[role])).tolist():
+            raise ValueError(f'{place(row, bad[0])}: "{cells[bad[0]]}" is not a number.')
+    return across

@@ -22,8 +22,7 @@ def save_compensation(
 ) -> list[Path]:
     """Write the report, the model and its C file, in which ``name`` starts every public name."""
     texts = str(compensation_page(result)), result.model.to_json(), export.to_c(result.model, name)
-    paths = [Path(folder).expanduser() / file for file in FILES]
-    return write_all(dict(zip(paths, texts, strict=True)), overwrite)
+    return write_all({Path(folder, f): t for f, t in zip(FILES, texts, strict=True)}, overwrite)
 
 
 def summary(result: Assessment) -> list[str]:
@@ -32,9 +31,8 @@ def summary(result: Assessment) -> list[str]:
     lines = [f"Recommended model: {result.recommended}. {result.reason}"]
     if method != result.recommended:
         lines.append(f"As asked, the figures and files are for {method}.")
-    if ignored := [
-        _point(result, i) for i in sorted(getattr(result.model.model_, "outliers_", []))
-    ]:
+    ignored = [_point(result, i) for i in sorted(getattr(result.model.model_, "outliers_", []))]
+    if ignored:
         lines.append(
             f"The saved model was fitted without {len(ignored)} of the {len(run):,} points, which "
             f"it takes for blunders: {'; '.join(ignored)}. They are tested like any other point."
@@ -45,16 +43,16 @@ def summary(result: Assessment) -> list[str]:
             f"out takes {validation.MIN_SOAKS} or more. So no error after compensation and no "
             "expanded uncertainty is quoted."
         ]
-    (_, before), (mean, worst) = (
-        _sizes(result, e) for e in (result.before, result.left_out[method])
-    )
-    lines.append(
-        f"At temperatures left out of the fit, the worst error falls from {before} % to {worst} % "
-        f"of full scale, and the mean is {mean} %."
-    )
-    if float(worst) >= float(before):
-        lines[-1] = (
-            f"Compensation does not help: at temperatures left out of the fit, the worst error is "
+    _, before = _sizes(result, result.before)
+    mean, worst = _sizes(result, result.left_out[method])
+    if float(worst) < float(before):
+        lines.append(
+            f"At temperatures left out of the fit, the worst error falls from {before} % to "
+            f"{worst} % of full scale, and the mean is {mean} %."
+        )
+    else:
+        lines.append(
+            "Compensation does not help: at temperatures left out of the fit, the worst error is "
             f"{before} % of full scale without it and {worst} % with it. Check the file."
         )
     share = two_digits(100 * budget.expanded / run.full_scale)
@@ -170,9 +168,8 @@ def _range(page: Page, result: Assessment) -> None:
     if {"temperature", "reading"} <= set(units):
         rows.append(["temperature", span(run.groups, units["temperature"]), ""])
     for j, role in enumerate(["output", model.notes_["second input"]]):
-        rows.append(
-            [role, span(run.X[:, j], units[role]), span(model.valid_range_[j], units[role])]
-        )
+        unit = units[role]
+        rows.append([role, span(run.X[:, j], unit), span(model.valid_range_[j], unit)])
     page.table(["Quantity", "Calibrated", "Accepted by the model"], rows)
     page.paragraph(
         f"The budget holds in the calibrated range. The model answers up to {100 * MARGIN:g} % of "

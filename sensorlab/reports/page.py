@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SHELL = (Path(__file__).parent / "page.html").read_text(encoding="utf-8")
-_TEMPLATE = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True).from_string(_SHELL)
+_TEMPLATE = Environment(autoescape=True, trim_blocks=True).from_string(_SHELL)
 
 
 class Page:
@@ -21,14 +21,14 @@ class Page:
 
     Examples
     --------
-    >>> page = Page("Sensor 7")
+    >>> page = Page("Sensor 7", "Calibrated in May")
     >>> page.paragraph("error < 1 %")
     >>> page.table(["Soak", "Error (Pa)"], [["cold", "3.1"]], numeric=[1])
     >>> "error &lt; 1 %" in str(page)
     True
     """
 
-    def __init__(self, title: str, subtitle: str = "") -> None:
+    def __init__(self, title: str, subtitle: str) -> None:
         self.title, self.subtitle = title, subtitle
         self._blocks: list[dict[str, Any]] = []
 
@@ -36,7 +36,7 @@ class Page:
         self._add("heading", text=text)
 
     def paragraph(self, text: str, style: str = "") -> None:
-        """``style`` is "key" for a finding in a box, "note" for small print, or "code"."""
+        """``style`` is "key" for a finding in a box, or "note" for small print."""
         self._add("paragraph", text=text, style=style)
 
     def items(self, lines: Iterable[str]) -> None:
@@ -57,9 +57,9 @@ class Page:
             data = base64.b64encode(plots.png(fig)).decode()
         self._add("figure", data=data, width=100 * fig.get_figwidth(), alt=alt, caption=caption)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: Path) -> None:
         """Write the page, replacing any file of that name."""
-        write_whole(Path(path), str(self))
+        write_whole(path, str(self))
 
     def _add(self, kind: str, **parts: Any) -> None:
         self._blocks.append({"kind": kind, **parts})

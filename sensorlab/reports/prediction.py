@@ -24,9 +24,8 @@ def save_prediction(
     line = "%d" + ",%.12g" * (len(columns) - 1) + "\n"
     table = ",".join(["row", "measured", *result.estimates]) + "\n"
     table += "".join(line % row for row in zip(*(c.tolist() for c in columns), strict=True))
-    paths = [Path(folder).expanduser() / file for file in FILES]
     texts = str(prediction_page(result, recording)), table
-    return write_all(dict(zip(paths, texts, strict=True)), overwrite)
+    return write_all({Path(folder, f): t for f, t in zip(FILES, texts, strict=True)}, overwrite)
 
 
 def summary(result: SeriesAssessment, unit: str) -> list[str]:
@@ -66,11 +65,9 @@ def prediction_page(result: SeriesAssessment, recording: Recording) -> Page:
         f"predicts each later one from the {result.predictor.window} measured before it.",
         "note",
     )
+    alt = "The whole series, its last samples with their predictions, and the residuals."
     with plots.style():
-        fig = _figure(result, unit)
-    page.figure(
-        fig, "The whole series, its last samples with their predictions, and the residuals."
-    )
+        page.figure(_figure(result, unit), alt)
     if recording.notes:
         page.heading("How the file was read")
         page.paragraph(" ".join(recording.notes), "note")
@@ -80,10 +77,8 @@ def prediction_page(result: SeriesAssessment, recording: Recording) -> Page:
 def _figure(result: SeriesAssessment, unit: str) -> Figure:
     values, split, method = result.values, result.split, result.predictor.method
     fig, (whole, close, left) = plots.figure(3, size=(8.6, 6.2))
-    for start, part, colour in [
-        (0, values[:split], plots.TRAIN),
-        (split, values[split:], plots.TEST),
-    ]:
+    for start, end, colour in [(0, split, plots.TRAIN), (split, len(values), plots.TEST)]:
+        part = values[start:end]
         at = np.arange(0, len(part), 1 + len(part) // 1000)  # draw each stretch's two extremes
         ends = np.column_stack([np.minimum.reduceat(part, at), np.maximum.reduceat(part, at)])
         whole.plot(start + at.repeat(2), ends.ravel(), color=colour, lw=0.9)

@@ -48,15 +48,17 @@ def save_study(
     results: Results, budget: Budget, folder: Path, overwrite: bool = False
 ) -> list[Path]:
     """Write the report and its tables."""
-    frames = [make(results) for make in TABLES.values()]
+    frames = {name: make(results) for name, make in TABLES.items()}
+    errors, gaps, scores, times = frames.values()
     page = Page("Li 2016 and Jiang 2018, reproduced", "Printed figures stand in brackets.")
     page.paragraph(describe(budget), "key")
     with plots.style():
-        _li(page, results, frames[0], frames[1], frames[3])
-        _jiang(page, results, frames[2])
-    texts = [f.to_csv(index=False, float_format="%.4g", lineterminator="\n") for f in frames]
-    paths = [folder / name for name in FILES]
-    return write_all(dict(zip(paths, [str(page), *texts], strict=True)), overwrite)
+        _li(page, results, errors, gaps, times)
+        _jiang(page, results, scores)
+    files = {folder / "report.html": str(page)}
+    for name, frame in frames.items():
+        files[folder / name] = frame.to_csv(index=False, float_format="%.4g", lineterminator="\n")
+    return write_all(files, overwrite)
 
 
 def _table(page: Page, frame: pd.DataFrame, columns: list[str], digits: str = ".2e") -> None:
