@@ -182,6 +182,26 @@ def test_late_enrolment_overwrites_nothing_even_after_an_upgrade(assign, monkeyp
     assert opened("class/quiz/handout-2.zip", CLASS[1][0]).data
 
 
+@pytest.mark.parametrize(
+    ("again", "status"),
+    [
+        ("Email,Name\na@example.org,Student A", 1),
+        ("Student ID,Name,Login\n99,Student A,007", 1),
+        ("ID,Name\n7,Student A", 1),
+        ("ID,Name\n008,Student A", 0),
+    ],
+    ids=["another column", "a new column", "zeros lost", "a namesake"],
+)
+def test_nobody_is_enrolled_twice(assign, capsys, again, status):
+    command = ["assign", "quiz.md", "list.csv"]
+    write(Path("list.csv"), "ID,Name,Email\n007,Student A,a@example.org")
+    assert main(command) == 0
+    write(Path("list.csv"), again)
+    assert main(command) == status
+    assert ("under the ID 007" in capsys.readouterr().err) == bool(status)
+    assert len(Classroom(Path("sensorlab-class/quiz")).students) == 2 - status
+
+
 def other_stream(seed):
     """Random numbers as a later NumPy might draw them."""
     generator = np.random.Generator
@@ -207,8 +227,11 @@ def test_nothing_private_is_put_in_a_students_folder(assign, capsys):
     assert not Path("class").exists()
 
 
-def test_a_newer_record_is_refused(assign):
+@pytest.mark.parametrize(
+    ("text", "message"), [('{"format": 2}', "newer sensorlab"), ("[]", "damaged"), ("{", "damaged")]
+)
+def test_a_newer_or_damaged_record_is_refused(assign, text, message):
     assign(CLASS)
-    write(Path("class/quiz/students.json"), '{"format": 2}')
-    with pytest.raises(ValueError, match="newer sensorlab"):
+    write(Path("class/quiz/students.json"), text)
+    with pytest.raises(ValueError, match=message):
         Classroom(Path("class/quiz"))

@@ -19,6 +19,7 @@ from nbformat.v4 import new_code_cell
 from openpyxl import load_workbook
 
 from sensorlab.cli import main
+from sensorlab.course.grading import assignment as sources
 from sensorlab.course.grading import execution, sandbox
 from sensorlab.course.grading.assignment import STUB, Assignment, find_assignment
 from sensorlab.course.grading.classroom import Classroom
@@ -283,6 +284,28 @@ def test_it_refuses_to_run_exposed(tmp_path, monkeypatch, capsys):
     assert main(group.command) == 1
     assert re.search("your rights.*--unconfined", capsys.readouterr().err)
     assert not (group.folder / "graded").exists()
+
+
+def test_it_grades_when_installed_from_a_wheel(tmp_path, monkeypatch):
+    group = Class(tmp_path, ["a1"])
+    group.hand_in("a1")
+    (packages := tmp_path / "site-packages").mkdir()
+    monkeypatch.syspath_prepend(packages)
+    monkeypatch.setattr(sources, "shipped", lambda name: packages / "sensorlab/_shipped" / name)
+    assert group.grade()["a1"]["Total"] == "4"
+
+
+def test_a_file_that_proves_to_be_anothers_earns_its_first_owner_nothing(tmp_path, capsys):
+    group = Class(tmp_path, ["a1", "a2"])
+    group.hand_in("a1", name="nickname_12_5001_quiz.ipynb")
+    assert [row["double"] for row in group.grade().values()] == ["2", ""]
+    (export := tmp_path / "export.csv").write_bytes(b"Student,ID,SIS User ID\nA,11,a1\nB,12,a2")
+    marks = group.grade("--gradebook", str(export))
+    assert [row["double"] for row in marks.values()] == ["", "2"]
+    assert list(group.folder.glob("*/id-a1.*")) == []
+    (group.inbox / "nickname_12_5001_quiz.ipynb").rename(group.inbox / "a2.ipynb")
+    assert group.grade()["a1"]["Total"] == ""
+    assert "gradebook-filled.csv is from an earlier run" in capsys.readouterr().out
 
 
 def test_a_kernel_that_cannot_start_is_no_zero(tmp_path, monkeypatch, capsys):

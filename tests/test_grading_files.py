@@ -35,8 +35,8 @@ def students():
     ]
 
 
-def sort_out(students, *files):
-    chosen, notes = attribute(list(files), students, "1_unknown_bridge")
+def sort_out(students, *files, kept=None):
+    chosen, notes = attribute(list(files), students, "1_unknown_bridge", kept or {})
     return {who: file.path for who, file in chosen.items()}, notes
 
 
@@ -87,6 +87,48 @@ def test_the_latest_readable_duplicate_is_marked(students):
     )
     assert chosen == {"007": "a_11_10000_a.ipynb"}
     assert [note.split(":")[0] for note in notes["007"]] == ["Unreadable", "Duplicate"]
+
+
+def test_a_file_sent_by_email_can_be_the_latest(students):
+    files = Submission("a_11_5001_a.ipynb", saved=1), Submission("007.ipynb", saved=2)
+    assert sort_out(students, *files)[0] == {"007": "007.ipynb"}
+
+
+ON_TIME, LATE = Submission("a_11_5001_a.ipynb", saved=2), Submission("a_LATE_11_5002_a.ipynb")
+FIRST, SECOND = Submission("007.ipynb"), Submission("007-1.ipynb")
+UNNAMED = Submission("Untitled.ipynb", saved=9, claimed="007")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "now", "marked", "line"),
+    [
+        (ON_TIME, ON_TIME, ON_TIME, []),
+        (ON_TIME, LATE, LATE, ["Replaced"]),
+        (LATE, ON_TIME, LATE, ["Earlier"]),
+        (ON_TIME, UNNAMED, ON_TIME, ["Earlier"]),
+        (UNNAMED, ON_TIME, ON_TIME, ["Replaced"]),
+        (FIRST, SECOND, SECOND, ["Replaced"]),
+    ],
+    ids=["the same", "resubmitted", "an old download", "a typed ID", "a name at last", "a tie"],
+)
+def test_a_download_is_weighed_against_earlier_runs(students, earlier, now, marked, line):
+    chosen, notes = sort_out(students, now, kept={"007": earlier})
+    assert chosen == {"007": marked.path}
+    assert [note.split(":")[0] for note in notes["007"]] == line
+
+
+@pytest.mark.parametrize(
+    ("name", "owner"),
+    [("Ada Van Dyke", "1"), ("Bo King", "2"), ("Cy Li", "4"), ("Cy Wu Li", "3"), ("Di Ng", None)],
+)
+def test_a_registrars_middle_names_may_be_missing(tmp_path, bridge, name, owner):
+    names = ["Van Dyke, Ada M.", "Bo J. King", "Li, Cy Wu", "Li, Cy", "Ng, Di A.", "Ng, Di B."]
+    students = [Student(str(number), name) for number, name in enumerate(names, 1)]
+    chosen, _ = sort_out(students, Submission(f"{name}_31_assignsubmission_file/a.ipynb"))
+    assert list(chosen) == ([owner] if owner else [])
+    export = f"Identifier,Full name\nParticipant 31,{name}\nParticipant 32,Di A. Ng"
+    (path := tmp_path / "export.csv").write_text(export, encoding="utf-8")
+    assert set(Gradebook(Roster(path), students, bridge, None).rows) == {*chosen, "5"}
 
 
 def test_odd_members_of_a_zip_are_refused_one_by_one(tmp_path, bridge, monkeypatch):
@@ -189,6 +231,14 @@ def test_a_doubtful_column_is_asked_for(tmp_path, bridge, students):
     with pytest.raises(ValueError, match="--column"):
         Gradebook(Roster(path), students, bridge, None)
     assert Gradebook(Roster(path), students, bridge, "resit").column == 2
+
+
+def test_a_comment_keeps_its_lines(tmp_path, bridge):
+    result = Result(Enrolled("007"), Submission("a.ipynb"), [])
+    result.tests = {q.name: [(0, "wrong")] * len(q.tests) for q in bridge.exercises}
+    result.written = {"report": Written(1, "1. Good.\n2. Missing.")}
+    write_reports(tmp_path, bridge, [result], [])
+    assert "1. Good.</p>" in (tmp_path / "feedback/id-007.html").read_text(encoding="utf-8")
 
 
 def test_names_stay_text_and_an_id_is_no_path(tmp_path, bridge):

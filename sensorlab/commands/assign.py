@@ -18,15 +18,15 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="write nothing; mark the model solution, a blank and copied numbers on N sensors",
     )
-    parser.add_argument(
-        "--course",
-        type=Path,
-        default=Path("sensorlab-class"),
-        metavar="DIR",
-        help="the private folder of this class (default: %(default)s)",
-    )
+    add_course(parser)
     parser.add_argument("--id-column", metavar="HEADER", help="the ID that students will type")
     parser.add_argument("--sheet", help="the sheet of a workbook that holds the class list")
+
+
+def add_course(parser: ArgumentParser) -> None:
+    """The option by which ``assign`` and ``grade`` find the same folder."""
+    about = "the private folder of this class (default: %(default)s)"
+    parser.add_argument("--course", type=Path, default="sensorlab-class", metavar="DIR", help=about)
 
 
 def run(args: Namespace) -> None:

@@ -7,18 +7,14 @@ what has changed is run, and marks entered on the sheets are kept.
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from sensorlab.commands.assign import add_course
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("assignment", metavar="ASSIGNMENT", help="as it was given to `sensorlab assign`")
     add("submissions", type=Path, metavar="SUBMISSIONS", help="a zip or a folder")
-    add(
-        "--course",
-        type=Path,
-        default=Path("sensorlab-class"),
-        metavar="DIR",
-        help="the private folder of this class (default: %(default)s)",
-    )
+    add_course(parser)
     add("--gradebook", type=Path, metavar="FILE", help="an export from Canvas or Moodle to fill")
     add("--column", metavar="HEADER", help="the gradebook's column for these marks")
     add("--id-column", metavar="HEADER", help="the gradebook's column of IDs")
@@ -35,9 +31,8 @@ def run(args: Namespace) -> int:
     from sensorlab.course.grading.assignment import shipped_folders
     from sensorlab.course.grading.batch import mark_class
     from sensorlab.course.grading.classroom import Classroom
-    from sensorlab.course.grading.feedback import listed, write_reports
+    from sensorlab.course.grading.feedback import write_reports
     from sensorlab.course.grading.gradebook import Gradebook
-    from sensorlab.course.grading.owners import attribute
     from sensorlab.course.grading.roster import Roster
     from sensorlab.course.grading.sandbox import Sandbox
     from sensorlab.course.grading.submissions import read_submissions
@@ -52,14 +47,13 @@ def run(args: Namespace) -> int:
     export = args.gradebook and Roster(args.gradebook, args.id_column)
     book = export and Gradebook(export, room.students, assignment, args.column)
     submissions = read_submissions(args.submissions, assignment)
-    chosen, notes = attribute(submissions, room.students, assignment.name)
-    results = mark_class(room, chosen, notes, sandbox, args.jobs or sandbox.room_for())
+    results, unmatched = mark_class(room, submissions, sandbox, args.jobs or sandbox.room_for())
 
     totals = {r.student.id: r.total(assignment.questions) for r in results if r.tests}
     for result in results:
         if book and result.tests and result.student.id not in book.rows:
-            result.notes.append("No row: not in the gradebook.")
-    lines = [f"{r.student}: {note}" for r in results for note in listed(r)] + notes.get("", [])
+            result.notes.append("No row: not in the gradebook, so enter this mark there yourself.")
+    lines = [f"{r.student}: {note}" for r in results for note in r.listed()] + unmatched
     write_reports(folder, assignment, results, lines)
     print(*lines, f"Graded {len(totals)} of {len(results)} students.", sep="\n")
     print(f"In {folder}: marks.csv, summary.html, feedback.zip")
@@ -67,6 +61,8 @@ def run(args: Namespace) -> int:
         text, how = book.filled(totals)
         write_whole(filled, text)
         print(f"To import: {filled} ({how})")
+    elif filled.exists():
+        print(f"{filled} is from an earlier run. Give --gradebook to bring it up to date.")
     if unmarked := sum(w.mark is None for r in results for w in r.written.values()):
         print(
             f"The totals leave out {unmarked} written answers. "

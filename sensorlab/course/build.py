@@ -9,19 +9,18 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
 from sensorlab.course.saving import drop_widget_views
-from sensorlab.course.source import Source
+from sensorlab.course.source import Source, as_notebook
+from sensorlab.files import write_whole
 
 
 def without_proofs(notebook: NotebookNode) -> NotebookNode:
     """Remove the hidden cells, and number the rest as if they had never been there."""
-    notebook.cells = [c for c in notebook.cells if "proof" not in c.metadata.get("tags", [])]
-    for index, cell in enumerate(notebook.cells):
-        cell.id = f"cell-{index}"
-    for count, cell in enumerate((c for c in notebook.cells if c.cell_type == "code"), 1):
+    cells = [cell for cell in notebook.cells if not _is_proof(cell)]
+    for count, cell in enumerate((cell for cell in cells if cell.cell_type == "code"), 1):
         for node in [cell, *cell.outputs]:
             if node.get("execution_count"):
                 node.execution_count = count
-    return notebook
+    return as_notebook(cells)
 
 
 def is_fresh(source: Source, folder: Path) -> bool:
@@ -60,10 +59,9 @@ def execute(source: Source, with_solutions: bool = False, first: str = "") -> No
             if any(cell.cell_type == "code" for cell in notebook.cells):
                 client.execute(cwd=folder)
         except CellExecutionError as error:
-            cell = next(c for c in notebook.cells if _failed(c))
-            where = "" if "proof" in cell.metadata.get("tags", []) else f"\nin:\n{cell.source}"
+            cell = next(c for c in notebook.cells for out in c.get("outputs", []) if "ename" in out)
+            where = "" if _is_proof(cell) else f"\nin:\n{cell.source}"
             raise ValueError(f"{source.path.name}: {error.ename}: {error.evalue}{where}") from None
-    notebook.metadata.language_info = {"name": "python"}
     drop_widget_views(notebook)
     return without_proofs(notebook)
 
@@ -76,11 +74,10 @@ def build(path: Path, folder: Path, with_solutions: bool = False) -> Path:
     return folder / name
 
 
-def _failed(cell: NotebookNode) -> bool:
-    return any(output.output_type == "error" for output in cell.get("outputs", []))
+def _is_proof(cell: NotebookNode) -> bool:
+    return "proof" in cell.metadata.get("tags", [])
 
 
 def _write(files: dict[str, str], folder: Path) -> None:
     for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+        write_whole(folder / name, text)

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,41 +26,64 @@ def solved(code: str) -> str:
     return _BLOCK.sub(r"\2", code).replace("  # SOLUTION", "").rstrip()
 
 
+def read_cells(text: str) -> Iterator[tuple[str | None, NotebookNode]]:
+    """Each cell of a MyST source, after its role: its first tag, if it has one."""
+    for cell in jupytext.reads(text, fmt="md:myst").cells:
+        cell.source = cell.source.strip("\n")
+        yield next(iter(cell.metadata.get("tags", [])), None), cell
+
+
+def find_check(checker: str) -> tuple[str, str]:
+    """The NAME of the one ``check_NAME`` function in some code, and its docstring: the hint."""
+    functions = [node for node in ast.parse(checker).body if isinstance(node, ast.FunctionDef)]
+    checks = [function for function in functions if function.name.startswith("check_")]
+    if len(checks) != 1:
+        raise ValueError(f"A checker defines one function check_NAME:\n{checker[:300]}")
+    return checks[0].name.removeprefix("check_"), ast.get_docstring(checks[0]) or ""
+
+
+def folded(title: str, body: str) -> str:
+    """Markdown that stays hidden until its title is clicked."""
+    return f"<details>\n<summary>{title}</summary>\n\n{body}\n\n</details>"
+
+
+def prose(cells: list[NotebookNode]) -> str:
+    """The text of the Markdown cells on one line, as a claim searches it."""
+    return " ".join(word for c in cells if c.cell_type == "markdown" for word in c.source.split())
+
+
+def as_notebook(cells: list[NotebookNode]) -> NotebookNode:
+    """A notebook whose cells are numbered in order, so that two builds come out the same."""
+    for index, cell in enumerate(cells):
+        cell.id = f"cell-{index}"
+    metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
+    return new_notebook(cells=cells, metadata=metadata)
+
+
 @dataclass
 class Exercise:
     """An exercise cell, and the hidden cells that follow it."""
 
     code: str
-    hidden: dict[str, list[str]] = field(
-        default_factory=lambda: {"checker": [], "right": [], "wrong": []}
-    )
+    checker: list[str] = field(default_factory=list)
+    right: list[str] = field(default_factory=list)
+    wrong: list[str] = field(default_factory=list)
 
     def cells(self, with_solution: bool) -> list[NotebookNode]:
         """The exercise, its check, the folded hint and solution, and the proof of the check."""
-        checker, right, wrong = self.hidden.values()
-        checks = [
-            node
-            for node in ast.parse("\n".join(checker)).body
-            if isinstance(node, ast.FunctionDef) and node.name.startswith("check_")
-        ]
-        hint = ast.get_docstring(checks[0]) if len(checks) == 1 else None
-        if not (hint and right and len(wrong) >= 2) or "SOLUTION" in blank(self.code):
+        name, hint = find_check("\n".join(self.checker)) if self.checker else ("", "")
+        if not (hint and self.right and len(self.wrong) >= 2) or "SOLUTION" in blank(self.code):
             raise ValueError(
                 "An exercise needs well-formed solution markers, one check_NAME function with "
                 f"the hint as its docstring, a right cell and two wrong cells:\n{self.code}"
             )
-        name, solution = checks[0].name.removeprefix("check_"), solved(self.code)
-        folded = {"Hint": hint, "Solution": f"```python\n{solution}\n```"}
+        solution = solved(self.code)
+        helps = [folded("Hint", hint), folded("Solution", f"```python\n{solution}\n```")]
         return [
             _code(solution if with_solution else blank(self.code), "exercise"),
             _code(f'lesson.check("{name}", {name})', "check"),
-            new_markdown_cell(
-                "\n\n".join(
-                    f"<details>\n<summary>{title}</summary>\n\n{body}\n\n</details>"
-                    for title, body in folded.items()
-                )
-            ),
-            _proof("exercise", name, [solution, *right], wrong),
+            new_markdown_cell("\n\n".join(helps)),
+            _proof("exercise", name, [solution, *self.right], self.wrong),
         ]
 
 
@@ -70,21 +94,19 @@ class Source:
         self.path = path
         self.parts: list[NotebookNode | Exercise] = []
         exercise = None
-        for cell in jupytext.read(path, fmt="md:myst").cells:
-            cell.source = cell.source.strip("\n")
-            kind = next(iter(cell.metadata.get("tags", [])), None)
-            if kind == "exercise":
+        for role, cell in read_cells(path.read_text(encoding="utf-8-sig")):
+            if role == "exercise":
                 self.parts.append(exercise := Exercise(cell.source))
-            elif kind in ("checker", "right", "wrong"):
+            elif role in ("checker", "right", "wrong"):
                 if exercise is None:
-                    raise ValueError(f"{path.name}: a {kind} cell comes before any exercise.")
-                exercise.hidden[kind].append(cell.source)
+                    raise ValueError(f"{path.name}: a {role} cell comes before any exercise.")
+                getattr(exercise, role).append(cell.source)
             else:
                 self.parts.append(cell)
 
     def checks(self) -> dict[str, str]:
         """The lesson's module of checks by its path beside the notebook; empty if it has none."""
-        code = [c for p in self.parts if isinstance(p, Exercise) for c in p.hidden["checker"]]
+        code = [c for p in self.parts if isinstance(p, Exercise) for c in p.checker]
         header = (
             f'"""The checks of {self.path.stem}. Built from its source: edit that instead."""\n\n'
             "from sensorlab.course.checks import expect, require  # noqa: F401, RUF100"
@@ -94,8 +116,7 @@ class Source:
 
     def notebook(self, with_solutions: bool = False) -> NotebookNode:
         """The notebook before it is run, hidden ``proof`` cells included."""
-        text = [p for p in self.parts if not isinstance(p, Exercise) and p.cell_type == "markdown"]
-        prose = " ".join(" ".join(cell.source for cell in text).split())
+        text = prose([part for part in self.parts if not isinstance(part, Exercise)])
         cells = []
         for part in self.parts:
             if isinstance(part, Exercise):
@@ -103,13 +124,12 @@ class Source:
             elif part.cell_type == "markdown":
                 cells.append(new_markdown_cell(part.source))
             elif "claim" in (tags := part.metadata.get("tags", [])):
-                cells.append(_proof("claim", part.source, prose))
+                cells.append(_proof("claim", part.source, text))
             else:
                 cells.append(_code(part.source, *tags))
         if self.path.stem != "contents":
             cells.append(new_markdown_cell(self._links()))
-        metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-        return new_notebook(cells=cells, metadata=metadata)
+        return as_notebook(cells)
 
     def _links(self) -> str:
         links = ["[Contents](contents.ipynb)", "[Glossary](glossary.ipynb)"]

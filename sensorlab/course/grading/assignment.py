@@ -1,6 +1,5 @@
 """Read an assignment's source, and make the notebook that is handed out."""
 
-import ast
 import json
 import re
 from collections.abc import Callable
@@ -8,14 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import jupytext
 import numpy as np
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from sensorlab.course.checks import expect, require
 from sensorlab.course.grading.packing import pack
-from sensorlab.course.source import KERNEL, blank, solved
+from sensorlab.course.source import as_notebook, blank, find_check, folded, read_cells, solved
 from sensorlab.resources import shipped
 
 #: What stands in the cell for a written answer.
@@ -37,7 +35,8 @@ class Question:
     name: str
     text: str  # the code with its solution, or the written question
     marks: float = 0
-    tests: list[Callable[..., Any]] = field(default_factory=list)
+    hint: str = ""
+    tests: list[Any] = field(default_factory=list)  # functions, each with its ``marks``
     rubric: str = ""
     examples: dict[str, list[str]] = field(default_factory=lambda: {"right": [], "wrong": []})
 
@@ -54,9 +53,9 @@ class Assignment:
         self.claims: list[str] = []
         self.checks = ""
         self._private: dict[str, Any] = {"expect": expect, "require": require, "marks": self._marks}
-        for cell in jupytext.reads(self.text, fmt="md:myst").cells:
+        for role, cell in read_cells(self.text):
             try:
-                self._read(cell)
+                self._read(role, cell)
             except Exception as error:
                 raise ValueError(f"{path.name}: {error}\nin:\n{cell.source[:300]}") from error
         self.questions = [part for part in self.parts if isinstance(part, Question)]
@@ -76,9 +75,8 @@ class Assignment:
         self.title = heading[1] if heading else self.name
         self.marks = sum(question.marks for question in self.questions)
 
-    def _read(self, cell: NotebookNode) -> None:
-        text = cell.source = cell.source.strip("\n")
-        role = next(iter(cell.metadata.get("tags", [])), None)
+    def _read(self, role: str | None, cell: NotebookNode) -> None:
+        text = cell.source
         if role in ("checker", "hidden", "right", "wrong") and not self.exercises:
             raise ValueError(f"a {role} cell comes before any exercise")
         public = {None: text, "exercise": _shown(text, False), "checker": text, "written": text}
@@ -92,10 +90,7 @@ class Assignment:
             self.exercises.append(Question("", text))
             self.parts.append(self.exercises[-1])
         elif role == "checker":
-            found = re.findall(r"^def check_(\w+)", text, re.M)
-            if len(found) != 1:
-                raise ValueError("a checker defines one function check_NAME")
-            self.exercises[-1].name = found[0]
+            self.exercises[-1].name, self.exercises[-1].hint = find_check(text)
             self.checks += text + "\n\n\n"
         elif role in ("sensor", "hidden"):
             exec(compile(text, f"<{role} cell>", "exec"), self._private)
@@ -135,11 +130,6 @@ class Assignment:
 
     def notebook(self, with_solutions: bool = False) -> NotebookNode:
         """The student's notebook, with nbgrader's metadata on the cells that hold answers."""
-        hints = {
-            node.name: ast.get_docstring(node)
-            for node in ast.parse(self.checks).body
-            if isinstance(node, ast.FunctionDef)
-        }
         cells = []
         for part in self.parts:
             if not isinstance(part, Question):
@@ -150,18 +140,14 @@ class Assignment:
                 check = new_code_cell(f'assignment.check("{part.name}", {part.name})')
                 cells.append(_label(new_code_cell(code), part.name, solution=True))
                 cells.append(_label(check, f"check-{part.name}", grade=True, points=part.marks))
-                if hint := hints[f"check_{part.name}"]:
-                    folded = f"<details>\n<summary>Hint</summary>\n\n{hint}\n\n</details>"
-                    cells.append(new_markdown_cell(folded))
+                if part.hint:
+                    cells.append(new_markdown_cell(folded("Hint", part.hint)))
             else:
                 answer = new_markdown_cell(STUB)
                 _label(answer, part.name, solution=True, grade=True, points=part.marks)
                 cells += [new_markdown_cell(part.text), answer]
         cells.insert(1 if cells[0].cell_type == "markdown" else 0, new_code_cell(self.setup))
-        for index, cell in enumerate(cells):
-            cell.id = f"cell-{index}"
-        metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
-        return new_notebook(cells=cells, metadata=metadata)
+        return as_notebook(cells)
 
 
 def _shown(exercise: str, with_solution: bool) -> str:
@@ -178,7 +164,8 @@ def _label(cell: NotebookNode, name: str, **roles: Any) -> NotebookNode:
 
 def shipped_folders() -> list[Path]:
     """Where a clone keeps the course's assignments: beside the package, or under this folder."""
-    return [root / "lessons" / "assignments" for root in (shipped("data").parent, Path.cwd())]
+    folders = [root / "lessons" / "assignments" for root in (shipped("data").parent, Path.cwd())]
+    return [folder for folder in folders if folder.is_dir()]
 
 
 def find_assignment(name: str) -> Path:

@@ -3,6 +3,7 @@
 import hashlib
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
@@ -10,12 +11,15 @@ from tqdm import tqdm
 from sensorlab.course.grading.assignment import Assignment, Question
 from sensorlab.course.grading.classroom import Classroom, Enrolled
 from sensorlab.course.grading.marking import Marking
-from sensorlab.course.grading.owners import file_stem
-from sensorlab.course.grading.packing import FORMAT, pack, unpack_file
+from sensorlab.course.grading.owners import attribute, file_stem
+from sensorlab.course.grading.packing import pack, pack_record, read_record
 from sensorlab.course.grading.sandbox import Sandbox
 from sensorlab.course.grading.sheets import Written, update_sheet
 from sensorlab.course.grading.submissions import Submission
 from sensorlab.files import write_whole
+
+#: Words by which an outcome tells that a notebook ran into a limit.
+_LIMITS = ("out of time", "stopped the kernel", "used over", "MemoryError", "too m", "too often")
 
 
 @dataclass
@@ -39,44 +43,55 @@ class Result:
         """The sum over those of the questions that are marked."""
         return round(sum(self.marks(question) or 0 for question in questions), 2)
 
+    def listed(self) -> list[str]:
+        """The notes, and a line for each limit that the notebook ran into."""
+        tests = [f"A test of {name} {word}." for name, own in self.tests.items() for _, word in own]
+        lines = dict.fromkeys(self.errors + tests)
+        hit = [line for line in lines if any(s in line.split("`")[-1] for s in _LIMITS)]
+        return self.notes + [f"Limit: {line}" for line in hit]
+
 
 def mark_class(
-    room: Classroom,
-    chosen: dict[str, Submission],
-    notes: dict[str, list[str]],
-    sandbox: Sandbox,
-    jobs: int,
-) -> list[Result]:
-    """A result for every student. Only work that is new, or whose tests are, is run."""
-    results, waiting = [], []
-    for student in room.students:
-        results.append(result := Result(student, chosen.get(student.id), notes.get(student.id, [])))
-        path = room.folder / "graded" / f"{file_stem(student.id)}.json"
-        earlier = unpack_file(path.read_bytes(), path) if path.exists() else {}
-        if not result.submission and earlier:
-            result.submission = Submission(**earlier["submission"])
-            result.notes.append(f"Earlier: {result.submission.path} is kept from an earlier run.")
-        if not result.submission:
+    room: Classroom, submissions: list[Submission], sandbox: Sandbox, jobs: int
+) -> tuple[list[Result], list[str]]:
+    """A result for every student, and a line for each file that is nobody's.
+
+    Only work that is new, or whose tests are, is run.
+    """
+    assignment = room.assignment
+    paths = {s.id: room.folder / "graded" / f"{file_stem(s.id)}.json" for s in room.students}
+    records = {who: read_record(path) for who, path in paths.items() if path.exists()}
+    kept = {who: Submission(**record["submission"]) for who, record in records.items()}
+    chosen, notes = attribute(submissions, room.students, assignment.name, kept)
+    results = [Result(s, chosen.get(s.id), notes.get(s.id, [])) for s in room.students]
+
+    waiting = []
+    for result in results:
+        who, student = result.student.id, result.student
+        if who not in chosen:
             result.notes = result.notes or ["Missing: no submission."]
+            paths[who].unlink(missing_ok=True)  # a file once taken for theirs was another's
             continue
-        cells = _with_given_cells(result.submission.code, room.assignment)
-        conditions = [room.assignment.text, student.truth, sandbox.seconds, sandbox.megabytes]
-        key = hashlib.sha256(pack([cells, *conditions]).encode()).hexdigest()
-        if earlier.get("key") == key:
-            result.tests, result.errors = earlier["tests"], earlier["errors"]
-            _keep(path, key, result)
+        cells = _with_given_cells(chosen[who].code, assignment)
+        conditions = [cells, assignment.text, student.truth, sandbox.seconds, sandbox.megabytes]
+        key = hashlib.sha256(pack(conditions).encode()).hexdigest()
+        if who in records and records[who]["key"] == key:
+            result.tests, result.errors = records[who]["tests"], records[who]["errors"]
+            _keep(result, paths[who], key)
         else:
-            waiting.append((path, key, result, cells))
+            marking = Marking(assignment, cells, student.data, student.truth)
+            waiting.append(partial(_mark, marking, sandbox, result, paths[who], key))
     if waiting:
-        _run(waiting, room.assignment, sandbox, jobs)
-    for question in room.assignment.written:
-        handed_in = [(r, r.submission.answers) for r in results if r.submission]
-        answers = [(r.student, written.get(question.name, "")) for r, written in handed_in]
+        _in_parallel(waiting, sandbox, jobs)
+
+    handed_in = [(result, result.submission) for result in results if result.submission]
+    for question in assignment.written:
+        answers = [(r.student, file.answers.get(question.name, "")) for r, file in handed_in]
         entered = update_sheet(room.folder / "marking" / f"{question.name}.xlsx", question, answers)
         for result, _ in handed_in:
             result.written[question.name] = written = entered[result.student.id]
             result.notes += filter(None, [written.note])
-    return results
+    return results, notes.get("", [])
 
 
 def _with_given_cells(code: list[str], assignment: Assignment) -> list[str]:
@@ -86,27 +101,28 @@ def _with_given_cells(code: list[str], assignment: Assignment) -> list[str]:
     return [assignment.setup, *(cell for cell in given if cell not in code), *code]
 
 
-def _keep(path: Path, key: str, result: Result) -> None:
-    record = {"submission": result.submission, "tests": result.tests, "errors": result.errors}
-    write_whole(path, pack({"format": FORMAT, "key": key} | record))
-
-
-def _run(waiting: list, assignment: Assignment, sandbox: Sandbox, jobs: int) -> None:
+def _mark(marking: Marking, sandbox: Sandbox, result: Result, path: Path, key: str) -> None:
     from sensorlab.course.grading.execution import execute  # slow to import
 
-    def mark(path: Path, key: str, result: Result, cells: list[str]) -> None:
-        marking = Marking(assignment, cells, result.student.data, result.student.truth)
-        try:
-            execute(marking, sandbox)
-        except Exception as error:  # no fault of the student's, so it is no zero and is not kept
-            result.notes.append(f"Not graded: {error or repr(error)}. Run the command again.")
-            return
-        if not sandbox.stop.is_set():
-            result.tests, result.errors = marking.results, list(marking.notes.values())
-            _keep(path, key, result)
+    try:
+        execute(marking, sandbox)
+    except Exception as error:  # no fault of the student's, so it is no zero and is not kept
+        result.notes.append(f"Not graded: {str(error) or repr(error)}. Run the command again.")
+        return
+    if not sandbox.stop.is_set():
+        result.tests, result.errors = marking.results, list(marking.notes.values())
+        _keep(result, path, key)
 
+
+def _keep(result: Result, path: Path, key: str) -> None:
+    """Store a result under ``key``, a hash of everything that it depends on."""
+    record = {"submission": result.submission, "tests": result.tests, "errors": result.errors}
+    write_whole(path, pack_record(key=key, **record))
+
+
+def _in_parallel(tasks: list[partial], sandbox: Sandbox, jobs: int) -> None:
     with ThreadPoolExecutor(jobs) as pool:
-        futures = [pool.submit(mark, *job) for job in waiting]
+        futures = [pool.submit(task) for task in tasks]
         try:
             for future in tqdm(as_completed(futures), "Grading", len(futures), unit="notebook"):
                 future.result()

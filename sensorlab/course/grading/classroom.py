@@ -13,7 +13,7 @@ import nbformat
 from sensorlab.course.folder import MANIFEST
 from sensorlab.course.grading.assignment import Assignment, is_called
 from sensorlab.course.grading.handout import locker, plain_id
-from sensorlab.course.grading.packing import FORMAT, pack, unpack_file
+from sensorlab.course.grading.packing import pack_record, read_record
 from sensorlab.course.grading.rehearsal import prove
 from sensorlab.course.grading.roster import Student
 from sensorlab.files import write_whole
@@ -38,7 +38,7 @@ class Classroom:
         self.folder, self.salt = folder, secrets.token_hex(16)
         self.students: list[Enrolled] = []
         if (folder / RECORD).exists():
-            record = unpack_file((folder / RECORD).read_bytes(), folder / RECORD)
+            record = read_record(folder / RECORD)
             self.salt, self.students = record["salt"], [Enrolled(**s) for s in record["students"]]
             source = None
         self.assignment = Assignment(source or folder / SOURCE, folder.name)
@@ -67,6 +67,7 @@ class Classroom:
                 earlier.name = student.name or earlier.name
                 earlier.aliases = list(dict.fromkeys(earlier.aliases + student.aliases))
         new = [student for student in students if plain_id(student.id) not in known]
+        self._refuse_second_ids(new)
         secret = self._secret()
 
         def sensor(student: Student) -> tuple[str, str]:
@@ -83,9 +84,22 @@ class Classroom:
                 )
         if not (self.folder / RECORD).exists():
             write_whole(self.folder / SOURCE, self.assignment.text)
-        record = {"format": FORMAT, "salt": self.salt, "students": self.students}
-        write_whole(self.folder / RECORD, pack(record))
+        write_whole(self.folder / RECORD, pack_record(salt=self.salt, students=self.students))
         return len(new)
+
+    def _refuse_second_ids(self, new: list[Student]) -> None:
+        """A list that goes by another column, or has lost its zeros, would double the class."""
+        by_name = {student.name: student for student in self.students if student.name}
+        for student in new:
+            if (known := by_name.get(student.name)) and (
+                known.id in student.aliases
+                or student.id in known.aliases
+                or student.id.lstrip("0") == known.id.lstrip("0")
+            ):
+                raise ValueError(
+                    f"{student} already has a sensor, under the ID {known.id}. Give the same IDs "
+                    f"as before or, if nothing is posted yet, delete {self.folder} and start again."
+                )
 
     def _secret(self) -> bytes:
         course = self.folder.parent
@@ -112,13 +126,9 @@ class Classroom:
         for step in (LockCells, ComputeChecksums, CheckCellMetadata):
             notebook, _ = step().preprocess(notebook, {})
         sensors = dict(sorted((student.locker, student.data) for student in self.students))
-        public = {"format": FORMAT, "salt": self.salt, "checks": self.assignment.checks}
-        content = zipped(
-            {
-                f"{name}/{name}.ipynb": nbformat.writes(notebook),
-                f"{name}/{name}.json": pack(public | {"sensors": sensors}),
-            }
-        )
+        data = pack_record(salt=self.salt, checks=self.assignment.checks, sensors=sensors)
+        files = {f"{name}/{name}.ipynb": nbformat.writes(notebook), f"{name}/{name}.json": data}
+        content = zipped(files)
         path, number = self.folder / "handout.zip", 1
         while path.exists() and path.read_bytes() != content:
             number += 1

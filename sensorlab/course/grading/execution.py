@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import textwrap
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -72,7 +71,7 @@ class _Kernel(Execute):
             self._execute(code, self.watcher.sandbox.seconds)
 
     def ask(self, code: str, /, **inputs: Any) -> Any:
-        self.run(_call("reply", pickle.dumps((textwrap.dedent(code), inputs))))
+        self.run(_call("reply", pickle.dumps((code, inputs))))
         return unpack(self.answer)
 
     def _execute(self, code: str, seconds: int) -> None:

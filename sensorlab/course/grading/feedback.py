@@ -12,15 +12,6 @@ from sensorlab.course.grading.owners import feedback_name, file_stem
 from sensorlab.files import write_whole
 from sensorlab.reports.page import Page
 
-_LIMITS = ("out of time", "stopped the kernel", "used over", "MemoryError", "too m", "too often")
-
-
-def listed(result: Result) -> list[str]:
-    """The instructor's notes on a student, with any limit that their notebook ran into."""
-    tests = [f"A test of {q} {outcome}." for q, own in result.tests.items() for _, outcome in own]
-    hit = [line for line in result.errors + tests if any(s in line.split("`")[-1] for s in _LIMITS)]
-    return result.notes + [f"Limit: {line}" for line in dict.fromkeys(hit)]
-
 
 def write_reports(
     folder: Path, assignment: Assignment, results: list[Result], lines: list[str]
@@ -33,15 +24,18 @@ def write_reports(
         student, marks = result.student, [_shown(result.marks(q)) for q in questions]
         total = _shown(result.total(questions)) if result.tests else ""
         unmarked = [f"To mark: {name}." for name, w in result.written.items() if w.mark is None]
-        notes = " ".join(listed(result) + unmarked)
+        notes = " ".join(result.listed() + unmarked)
         rows.append([student.id, student.name, *marks, total, _shown(assignment.marks), notes])
+        path = folder / "feedback" / f"{file_stem(student.id)}.html"
         if result.submission and result.tests:
             page = str(_feedback(assignment, result))
             pages[feedback_name(student.id, result.submission.path)] = page
-            write_whole(folder / "feedback" / f"{file_stem(student.id)}.html", page)
+            write_whole(path, page)
+        else:
+            path.unlink(missing_ok=True)
     write_whole(folder / "marks.csv", "\ufeff" + csv_text(rows))  # the mark tells Excel it is UTF-8
     write_whole(folder / "feedback.zip", zipped(pages))
-    _summary(assignment, results, lines).save(folder / "summary.html")
+    write_whole(folder / "summary.html", str(_summary(assignment, results, lines)))
 
 
 def _shown(marks: float | None) -> str:
@@ -59,25 +53,24 @@ def _feedback(assignment: Assignment, result: Result) -> Page:
     page.paragraph(f"{total:g} of {assignment.marks:g} marks{so_far}.", "key")
     if any(note.startswith("ID mismatch") for note in result.notes):
         page.paragraph("Your notebook gives another's ID. It was marked on your own sensor.")
-    rows = [
-        [question.name if index == 0 else "", _about(test), outcome, f"{marks:g} of {most:g}"]
-        for question in assignment.exercises
-        for index, (test, (marks, outcome)) in enumerate(
-            zip(question.tests, result.tests[question.name], strict=True)
-        )
-        for most in [vars(test)["marks"]]
-    ]
+    rows = []
+    for question in assignment.exercises:
+        for index, test in enumerate(question.tests):
+            marks, outcome = result.tests[question.name][index]
+            name = "" if index else question.name
+            rows.append([name, _about(test), outcome, f"{marks:g} of {test.marks:g}"])
     page.table(["Answer", "What was tested", "Result", "Marks"], rows, numeric=[3])
     if result.errors:
         page.heading("When your notebook was run from the top")
         page.items(result.errors[:20])
     for question in assignment.written:
         written = result.written[question.name]
-        marks = f"{_shown(written.mark)} of {question.marks:g}"
-        marks = "not marked yet" if written.mark is None else marks
-        page.heading(f"Written answer ({question.name}): {marks}")
-        if written.comment:
-            page.paragraph(written.comment)
+        mark = (
+            "not marked yet" if written.mark is None else f"{written.mark:g} of {question.marks:g}"
+        )
+        page.heading(f"Written answer ({question.name}): {mark}")
+        for line in filter(None, written.comment.splitlines()):
+            page.paragraph(line)
     return page
 
 
@@ -96,7 +89,7 @@ def _summary(assignment: Assignment, results: list[Result], lines: list[str]) ->
             for index, test in enumerate(question.tests):
                 marks, outcomes = zip(*(r.tests[question.name][index] for r in graded), strict=True)
                 counts = ", ".join(f"{n} {word}" for word, n in Counter(outcomes).most_common())
-                share = statistics.mean(marks) / vars(test)["marks"]
+                share = statistics.mean(marks) / test.marks
                 rows.append((share, question.name, _about(test), counts))
         for question in assignment.written:
             if given := [mark for r in graded if (mark := r.marks(question)) is not None]:

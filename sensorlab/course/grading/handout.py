@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sensorlab.course.checks import Lesson, expect, require
-from sensorlab.course.grading.packing import unpack, unpack_file
+from sensorlab.course.grading.packing import read_record, unpack
 
 
 def plain_id(student_id: object) -> str:
@@ -44,7 +44,7 @@ def _look_up(path: Path, student_id: object) -> tuple[str, str]:
         )
     if not plain_id(student_id):
         raise ValueError("Type your student ID between the quotes, and run this cell again.")
-    handout = unpack_file(path.read_bytes(), path)
+    handout = read_record(path)
     data = handout["sensors"].get(locker(student_id, handout["salt"]))
     if data is None:
         raise ValueError(

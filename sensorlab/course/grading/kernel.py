@@ -3,6 +3,7 @@
 import ast
 import pickle
 import sys
+import textwrap
 from typing import Any
 
 #: The kind of output that carries an answer out of the kernel.
@@ -16,7 +17,7 @@ def evaluate(names: dict[str, Any], request: bytes) -> str:
     from sensorlab.course.grading.packing import pack
 
     code, inputs = pickle.loads(request)
-    scope, tree = names | inputs, ast.parse(code)
+    scope, tree = names | inputs, ast.parse(textwrap.dedent(code))
     last: Any = tree.body.pop()
     try:
         exec(compile(tree, "<request>", "exec"), scope)

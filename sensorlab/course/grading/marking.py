@@ -6,7 +6,6 @@ So a student's code never meets a test or the truth, and no text that it makes r
 import builtins
 import inspect
 import re
-from collections.abc import Callable
 from typing import Any, Protocol
 
 from sensorlab.course.grading.assignment import Assignment, Question
@@ -121,8 +120,3 @@ class Marking:
         if not share > 0:  # which NaN is not
             return 0.0, "wrong"
         return round(test.marks * min(share, 1), 2), "right" if share >= 1 else "partly right"
-
-
-def is_personal(test: Callable[..., Any]) -> bool:
-    """Whether a hidden test depends on the student's own sensor."""
-    return bool({"data", "truth"} & set(inspect.signature(test).parameters))

@@ -7,7 +7,7 @@ with ``Full Name_PARTICIPANT_assignsubmission_file_``. A student chooses only wh
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 
 from sensorlab.course.grading.handout import plain_id
 from sensorlab.course.grading.roster import Student, squashed
@@ -23,22 +23,41 @@ def _delivered(path: str) -> re.Match[str] | None:
     return min(found, key=lambda match: match.end(1), default=None)
 
 
+def _spellings(words: list[str]) -> Iterator[str]:
+    """A name with its family name first or last, and its accented letters plain or dropped."""
+    for first in range(len(words)):
+        name = "".join(words[first:] + words[:first])
+        yield from (squashed(name), squashed(name.encode("ascii", "ignore").decode()))
+
+
+def _without_middle_names(name: str) -> list[str]:
+    """A registrar lists middle names, and an LMS usually does not.
+
+    >>> _without_middle_names("Van Dyke, Ada M."), _without_middle_names("Ada M. King")
+    (['Van', 'Dyke', 'Ada'], ['Ada', 'King'])
+    """
+    family, _, given = name.partition(",")
+    words = family.split()
+    return words + given.split()[:1] if given else words[:1] + words[1:][-1:]
+
+
 class Directory:
     """Looks up students' IDs by whatever they are called."""
 
-    def __init__(self, students: Iterable[Student]) -> None:
-        self.ids, self.aliases, self.names = (defaultdict[str, set[str]](set) for _ in range(3))
+    def __init__(self, students: Sequence[Student]) -> None:
+        self.ids, self.aliases, self.names, short = (
+            defaultdict[str, set[str]](set) for _ in range(4)
+        )
         for student in students:
-            self.ids[squashed(student.id)].add(student.id)
-            for alias in student.aliases:
-                self.aliases[squashed(alias)].add(student.id)
-            words = student.name.replace(",", " ").split()
-            for first in range(len(words)):  # the family name may come first or last
-                name = " ".join(words[first:] + words[:first])
-                for spelling in (name, name.encode("ascii", "ignore").decode()):
-                    self.names[squashed(spelling)].add(student.id)
-        for index in (self.ids, self.aliases, self.names):
-            index.pop("", None)
+            for index, keys in [
+                (self.ids, [squashed(student.id)]),
+                (self.aliases, map(squashed, student.aliases)),
+                (self.names, _spellings(student.name.replace(",", " ").split())),
+                (short, _spellings(_without_middle_names(student.name))),
+            ]:
+                for key in filter(None, keys):
+                    index[key].add(student.id)
+        self.names = short | self.names  # a whole name outranks another's shortened one
 
     def of_path(self, path: str) -> set[str]:
         """The students that a file's name could mean."""
@@ -57,19 +76,29 @@ class Directory:
 
 
 def attribute(
-    submissions: list[Submission], students: Sequence[Student], name: str
+    submissions: list[Submission],
+    students: Sequence[Student],
+    name: str,
+    kept: dict[str, Submission],
 ) -> tuple[dict[str, Submission], dict[str, list[str]]]:
     """The file to mark for each ID, and notes by ID; those about nobody are under "".
 
     The file's name decides. The ID in the notebook counts only where the name leaves a doubt,
-    and then cannot displace a file that bears that student's name.
+    and then cannot displace a file that bears that student's name. ``kept`` holds the files that
+    earlier runs marked, by ID.
     """
     directory, by_id = Directory(students), {plain_id(s.id): s for s in students}
-    files, notes = defaultdict(list), defaultdict(list)
-    named = [directory.of_path(submission.path.replace(name, "")) for submission in submissions]
-    certain = {who for owners in named if len(owners) == 1 for who in owners}
-    for submission, owners in zip(submissions, named, strict=True):
-        claimant, path = by_id.get(plain_id(submission.claimed)), _printable(submission.path)
+    files: dict[str, list[Submission]] = defaultdict(list)
+    notes: dict[str, list[str]] = defaultdict(list)
+
+    def named(submission: Submission) -> set[str]:
+        return directory.of_path(submission.path.replace(name, ""))
+
+    certain = {who for owners in map(named, submissions) if len(owners) == 1 for who in owners}
+    certain |= {who for who, earlier in kept.items() if named(earlier) == {who}}
+    for submission in sorted(submissions, key=lambda s: s.path):
+        owners, claimant = named(submission), by_id.get(plain_id(submission.claimed))
+        path = submission.path if submission.path.isprintable() else ascii(submission.path)
         if len(owners) == 1:
             (owner,) = owners
             if claimant and claimant.id != owner:
@@ -81,31 +110,43 @@ def attribute(
             owner = claimant.id
             notes[owner].append(f"Unconfirmed: only the ID typed in {path} says whose it is.")
         else:
-            gives = f"It gives the ID of {claimant}." if claimant else ""
-            about = f"It {submission.problem}." if submission.problem else gives
+            gives = f"It gives the ID of {claimant}. " if claimant else ""
+            advice = f"{gives}Rename it ID.ipynb, or try --gradebook."
+            about = f"It {submission.problem}." if submission.problem else advice
             notes[""].append(f"Unmatched: {path} names no one student, and is not marked. {about}")
             continue
         if submission.problem:
             notes[owner].append(f"Unreadable: {path} {submission.problem}.")
         else:
             files[owner].append(submission)
-    chosen = {owner: max(own, key=_recency) for owner, own in files.items()}
+
+    chosen = {owner: _latest(own[::-1]) for owner, own in files.items()}
     for owner, own in files.items():
-        if others := [_printable(s.path) for s in own if s is not chosen[owner]]:
+        if others := [s.path for s in own if s is not chosen[owner]]:
             notes[owner].append(
                 f"Duplicate: {chosen[owner].path} is the latest, and was marked in place of "
                 f"{', '.join(others)}."
             )
+    downloaded = {s.identity() for own in files.values() for s in own}
+    for owner, earlier in kept.items():
+        if earlier.identity() in downloaded:
+            continue  # it has just been judged afresh, and may have turned out to be another's
+        new = chosen.get(owner)
+        outranked = new and named(new) == {owner} != named(earlier)
+        if new and (outranked or _latest([new, earlier]) is new):
+            notes[owner].append(f"Replaced: {new.path} was marked in place of earlier work.")
+        else:
+            chosen[owner], newer = earlier, f", being newer than {new.path}" if new else ""
+            notes[owner].append(f"Earlier: {earlier.path} is kept from an earlier run{newer}.")
     return chosen, notes
 
 
-def _printable(path: str) -> str:
-    return path if path.isprintable() else ascii(path)
-
-
-def _recency(submission: Submission) -> tuple[int, float, str]:
-    found = _delivered(submission.path)
-    return int(found[4]) if found and found.re is _CANVAS else 0, submission.saved, submission.path
+def _latest(files: list[Submission]) -> Submission:
+    """By Canvas's rising numbers if all have one, or else by the clock. The first wins a tie."""
+    found = [_delivered(file.path) for file in files]
+    uploads = {f.string: int(f[4]) for f in found if f and f.re is _CANVAS}
+    numbered = all(file.path in uploads for file in files)
+    return max(files, key=lambda s: (uploads[s.path] if numbered else 0, s.saved))
 
 
 def file_stem(student_id: str) -> str:

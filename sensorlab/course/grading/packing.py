@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,14 +28,20 @@ def unpack(text: str | bytes) -> Any:
     return json.loads(text, object_hook=_rebuilt)
 
 
-def unpack_file(content: bytes, name: object) -> dict[str, Any]:
+def pack_record(**fields: Any) -> str:
+    """The text of a stored record, which says what format it is in."""
+    return pack({"format": FORMAT} | fields)
+
+
+def read_record(path: Path) -> dict[str, Any]:
     """A stored record, if it is in the format that this version reads."""
     try:
-        record = unpack(content)
-    except ValueError:
-        raise ValueError(f"{name} is damaged. Restore it from a copy.") from None
-    if record.get("format") != FORMAT:
-        raise ValueError(f"{name} was written by a newer sensorlab. Upgrade to read it.")
+        record = unpack(path.read_bytes())
+        version = record["format"]
+    except (ValueError, LookupError, TypeError):
+        raise ValueError(f"{path} is damaged. Restore it from a copy.") from None
+    if version != FORMAT:
+        raise ValueError(f"{path} was written by a newer sensorlab. Upgrade to read it.")
     return record
 
 

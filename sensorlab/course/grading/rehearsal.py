@@ -4,9 +4,11 @@ The author's own code runs here, in this process, which is far quicker than a ke
 """
 
 import contextlib
+import inspect
 import io
 import pickle
-import textwrap
+import statistics
+from collections import defaultdict
 from typing import Any
 from unittest.mock import patch
 
@@ -14,11 +16,14 @@ from sensorlab.course import proof
 from sensorlab.course.grading.assignment import Assignment
 from sensorlab.course.grading.handout import Handout
 from sensorlab.course.grading.kernel import evaluate
-from sensorlab.course.grading.marking import Failed, Marking, is_personal
+from sensorlab.course.grading.marking import Failed, Marking
 from sensorlab.course.grading.packing import unpack
+from sensorlab.course.source import prose
 
 
 class _Here:
+    """A session for ``Marking`` in this very process."""
+
     def __init__(self) -> None:
         self.names: dict[str, Any] = {"__name__": "__main__"}
         self.errors: list[str] = []
@@ -32,7 +37,7 @@ class _Here:
 
     def ask(self, code: str, /, **inputs: Any) -> Any:
         try:
-            return unpack(evaluate(self.names, pickle.dumps((textwrap.dedent(code), inputs))))
+            return unpack(evaluate(self.names, pickle.dumps((code, inputs))))
         except Exception as error:
             raise Failed.by(type(error).__name__) from error
 
@@ -68,9 +73,8 @@ def prove(assignment: Assignment, sensor: tuple[str, str], examples: bool = True
             if outcome != "right":
                 reason = marking.reasons.get(test.__name__, outcome)
                 raise ValueError(f"The model solution fails {test.__name__}: {reason}")
-        if not (
-            verdict := here.names["assignment"].check(question.name, here.names[question.name])
-        ):
+        verdict = here.names["assignment"].check(question.name, here.names[question.name])
+        if not verdict:
             raise ValueError(f"The model solution fails check_{question.name}: {verdict}")
     if not examples:
         return
@@ -78,12 +82,11 @@ def prove(assignment: Assignment, sensor: tuple[str, str], examples: bool = True
         if any(marks for marks, _ in results):
             raise ValueError(f"A blank notebook earns marks for {name}.")
     names = here.names | {"lesson": here.names["assignment"]}
-    text = " ".join(c.source for c in assignment.notebook().cells if c.cell_type == "markdown")
     try:
         for question in assignment.exercises:
             proof.exercise(names, question.name, **question.examples)
         for claim in assignment.claims:
-            proof.claim(names, claim, " ".join(text.split()))
+            proof.claim(names, claim, prose(assignment.notebook().cells))
     except AssertionError as error:
         raise ValueError(f"A claim or a known answer does not hold. {error}") from error
 
@@ -94,16 +97,18 @@ def rehearse(assignment: Assignment, sensors: list[tuple[str, str]]) -> dict[str
     Returns the share of the sensor's marks that copying earns, on average, in each question
     that has any.
     """
-    shares: dict[str, float] = {}
+    shares = defaultdict(list)
     for index, sensor in enumerate(sensors):
         prove(assignment, sensor, examples=index == 0)
         results = _sit(assignment, True, sensors[index - 1][0], sensor)[0].results
         for question in assignment.exercises:
             pairs = zip(question.tests, results[question.name], strict=True)
-            own = [(marks, vars(test)["marks"]) for test, (marks, _) in pairs if is_personal(test)]
-            if own:
+            if own := [(marks, test.marks) for test, (marks, _) in pairs if _is_personal(test)]:
                 earned, offered = map(sum, zip(*own, strict=True))
-                shares[question.name] = shares.get(question.name, 0) + earned / offered / len(
-                    sensors
-                )
-    return shares
+                shares[question.name].append(earned / offered)
+    return {name: statistics.mean(earned) for name, earned in shares.items()}
+
+
+def _is_personal(test: Any) -> bool:
+    """Whether a hidden test depends on the student's own sensor."""
+    return bool({"data", "truth"} & set(inspect.signature(test).parameters))

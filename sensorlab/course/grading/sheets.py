@@ -1,7 +1,6 @@
 """A written question's marking sheet: a workbook that regrading adds to and never clears."""
 
 import io
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -103,7 +102,7 @@ def _number(text: str, most: float) -> float | None:
     try:
         mark = float(text.replace(",", "."))
     except ValueError:
-        mark = math.nan
+        return None
     return mark if 0 <= mark <= most else None
 
 

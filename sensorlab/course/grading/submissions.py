@@ -27,6 +27,10 @@ class Submission:
     code: list[str] = field(default_factory=list)
     answers: dict[str, str] = field(default_factory=dict)
 
+    def identity(self) -> str:
+        """What stays the same when a file is downloaded again."""
+        return repr([self.path, self.code, self.answers])
+
 
 def read_submissions(source: Path, assignment: Assignment) -> list[Submission]:
     """Every file but those that systems leave behind, and the handout's own data."""
