@@ -105,7 +105,7 @@ def grid_rows():
     return soaks, readings, body
 
 
-@pytest.mark.parametrize("separator", ["\t", " ", ";", ","])
+@pytest.mark.parametrize("separator", ["\t", " ", ";", ",", ", "])
 def test_a_grid_pasted_from_the_paper(separator):
     soaks, readings, body = grid_rows()
     heads = [["P (Pa)", "T (°C)"], ["", *soaks], ["", "TAD"], ["", *readings], ["", "UAD"]]
@@ -119,6 +119,7 @@ def test_grids_in_other_shapes():
     soaks, readings, body = grid_rows()
     labelled = [["Pressure (Pa)", *(f"{t} °C" for t in soaks)], ["Temp reading", *readings], *body]
     assert_table1(read_calibration(workbook(grid=labelled)), RUN.y)
+    assert_table1(read_calibration(file(joined(labelled, ", "))), RUN.y)
     turned = list(zip(["T (°C) \\ P (Pa)", *soaks], *body, strict=True))
     run = read_calibration(file(joined(turned)))
     np.testing.assert_array_equal(

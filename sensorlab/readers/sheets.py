@@ -172,7 +172,8 @@ def _separator(lines: list[str]) -> str:
         # A semicolon in every row's comment does not outrank the commas between its numbers.
         if divides(separator) and (holds_number(separator) or not holds_number(",")):
             return separator
-    if divides(" ") and most(lambda line: {*map(kind, line.split())} <= {"number", "time"}):
+    only_numbers = most(lambda line: {*map(kind, line.split())} <= {"number", "time"})
+    if divides(" ") and only_numbers and not occurs(", "):  # "20," alone would pass for a number
         return " "
     if most(lambda line: kind(line) == "number"):  # is "1,5" one number or two? The header tells.
         first = next(i for i, line in enumerate(lines) if kind(line) == "number")
