@@ -1,5 +1,6 @@
 """The report on one error sequence, and its table of predictions."""
 
+import io
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +20,11 @@ def save_prediction(
     result: SeriesAssessment, recording: Recording, folder: str | Path, overwrite: bool = False
 ) -> list[Path]:
     """Write the report, and each test sample with its row in the file and its predictions."""
-    columns = [recording.rows[result.split :], result.values[result.split :]]
-    columns += result.estimates.values()
-    line = "%d" + ",%.12g" * (len(columns) - 1) + "\n"
-    table = ",".join(["row", "measured", *result.estimates]) + "\n"
-    table += "".join(line % row for row in zip(*(c.tolist() for c in columns), strict=True))
-    texts = str(prediction_page(result, recording)), table
+    columns = {"row": recording.rows[result.split :], "measured": result.values[result.split :]}
+    columns |= result.estimates
+    table, numbers = io.StringIO(), np.column_stack(list(columns.values()))
+    np.savetxt(table, numbers, "%.12g", ",", header=",".join(columns), comments="")
+    texts = str(prediction_page(result, recording)), table.getvalue()
     return write_all({Path(folder, f): t for f, t in zip(FILES, texts, strict=True)}, overwrite)
 
 
