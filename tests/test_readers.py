@@ -318,6 +318,7 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
 def test_soaks_and_sweeps_are_found_in_wandering_values(column):
     truth = bridge.simulate(bridge.Sensor(wander=0.3, reading_noise=1), falling=True, repeats=2)
     second = truth.X[:, 1] if "reading" in column else 27 - (truth.X[:, 1] - 44130) / 40.6
+    second = second.round(6)  # pandas 2 does not read all 17 digits exactly
     frame = pd.DataFrame({"P": truth.y, "Output": truth.X[:, 0], column: second})
     run = read_calibration(file(frame.to_csv(index=False)))
     np.testing.assert_array_equal(run.X[:, 1], second)
