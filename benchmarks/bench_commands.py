@@ -30,3 +30,5 @@ def run():
             Path(folder, "class.csv").write_text("Name,Student ID\n" + rows, encoding="utf-8")
             yield timed(f"assign, {n} students", "assign", "1", "class.csv", "--course", f"c{n}")
         yield timed("reproduce", "reproduce", limit=180)
+        tenfold = "--runs", "100", "--svr-runs", "20", "--out", "tenfold"
+        yield timed("reproduce, ten times the runs", "reproduce", *tenfold)

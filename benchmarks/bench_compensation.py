@@ -3,12 +3,11 @@
 The two PSO-RBF-SVM searches share their ranges, seed, folds and swarm settings, at a budget of
 20 particles for 8 iterations, on a random third; scikit-learn's SVR has its default tolerance.
 The Gaussian process has a scaled RBF with one length for each input, a noise term and five
-restarts. Each large fit has the full budget and a process of its own, whose peak memory (on
-Linux) is in the row's name.
+restarts. Each large fit has the full budget and a process of its own, whose peak memory
+is in the row's name.
 """
 
 import multiprocessing
-import resource
 import time
 import warnings
 
@@ -16,7 +15,7 @@ import numpy as np
 from sklearn import svm
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
-from timing import Row
+from timing import Row, memory
 
 from sensorlab import Compensator, Scale, bridge, load_calibration, minimize
 from sensorlab.compensation import published
@@ -52,8 +51,9 @@ def large(method):
     """Seconds to fit 5,000 simulated points, seconds to apply the fit, and peak megabytes."""
     run = bridge.simulate(None, np.linspace(-20, 70, 10), np.linspace(-4e4, 4e4, 25), repeats=20)
     model, X = Compensator(method), np.tile(run.X, (200 if method.islower() else 2, 1))
-    fit, apply = cpu(lambda: model.fit(run.X, run.y, run.groups)), cpu(lambda: model.predict(X))
-    return fit, apply, len(X), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    with memory() as peak:
+        fit, apply = cpu(lambda: model.fit(run.X, run.y, run.groups)), cpu(lambda: model.predict(X))
+    return fit, apply, len(X), peak.megabytes
 
 
 def run():

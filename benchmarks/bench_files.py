@@ -1,10 +1,9 @@
 """Whole commands on large simulated files, each run once in a new process, start-up included.
-Times are CPU seconds over all threads, and memory is the peak resident size (Linux or macOS);
-a command fails the benchmark above 2 GB. The last rows time reading alone, best of three. pandas
+A row gives the wall time, and in its name the peak resident memory, whose limit is 2 GB.
+The last rows time reading alone, best of three. pandas
 is there for scale: it finds no header, checks no row and looks for no gap.
 """
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import Row, best_times
+from timing import Row, best_times, memory
 
 from sensorlab import bridge, read_series
 from sensorlab.resources import shipped
@@ -22,10 +21,11 @@ def command(what, folder, *words):
     process = subprocess.Popen(
         [sys.executable, "-m", "sensorlab", *map(str, words)], cwd=folder, stdout=subprocess.DEVNULL
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    assert status == 0 and megabytes < 2000, (what, status, megabytes)
-    return Row(f"{what} ({megabytes:.0f} MB)", usage.ru_utime + usage.ru_stime, limit=60)
+    with memory(process.pid) as peak:
+        (seconds,) = best_times(process.wait, repeats=1)
+    assert process.returncode == 0, what
+    what = f"{what} ({peak.megabytes:.0f} MB)"
+    return Row(what, seconds, limit=60, otherwise_met=peak.megabytes < 2000)
 
 
 def write_files(folder):

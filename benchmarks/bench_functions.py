@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from timing import Row, best_times
+from timing import TENFOLD, Row, best_times
 
 import sensorlab as sl
 from sensorlab.assessment import assess, assess_series
@@ -63,4 +63,4 @@ def run():
         usual, large = jobs(1, Path(folder)), jobs(10, Path(folder))
         for name in usual:
             ours, theirs = best_times(usual[name], large[name], repeats=2)
-            yield Row(name, ours, "itself, at ten times the size", theirs)
+            yield Row(name, ours, TENFOLD, theirs)

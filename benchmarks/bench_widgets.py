@@ -1,15 +1,24 @@
 """Kernel time from setting a control to having the PNG. Each control of each widget is moved to
 values across its range, and scores the median. A row gives the widget's slowest control of a kind:
 those that must answer at once, the timeline, and those that show "Working…" meanwhile.
+
+At ten times the size, a widget has the simulated data of `benchmarks/tenfold.py`, ten times its
+population, or ten times its orbit. The ratio is then of that kind's slowest control.
 """
 
+import multiprocessing
+import tempfile
 import time
+from importlib import import_module
 
 import ipywidgets as w
 import numpy as np
-from timing import Row
+from tenfold import enlarge
+from timing import TENFOLD, Row
 
 from sensorlab import widgets
+
+LIMITS = {"": 0.1, "scrub": 0.025}
 
 
 def values(control):
@@ -33,15 +42,26 @@ def response(control):
     return float(np.median(times or [0]))
 
 
+def measure(times):
+    """For each widget and kind of control, the slowest control and its time."""
+    found = {}
+    with tempfile.TemporaryDirectory() as folder:
+        if times == 10:
+            enlarge(folder)
+            import_module("sensorlab.widgets.logistic").STEPS *= 10
+        for name in widgets.__all__:
+            panel = getattr(widgets, name)()
+            if crowd := panel.controls.get("population"):
+                crowd.max, crowd.value = times * crowd.max, times * crowd.value
+            for key, control in panel.controls.items():
+                kind = "scrub" if key == panel.timeline else "Working…" * (key in panel.slow)
+                found[name, kind] = max(found.get((name, kind), (0, "")), (response(control), key))
+    return found
+
+
 def run():
-    for name in widgets.__all__:
-        panel = getattr(widgets, name)()
-        times = {key: response(control) for key, control in panel.controls.items()}
-        for keys, note, limit in [
-            (times.keys() - panel.slow - {panel.timeline}, "", 0.1),
-            ({panel.timeline} - {None}, " (scrub)", 0.025),
-            (panel.slow & times.keys(), " (Working…)", None),
-        ]:
-            if keys:
-                worst = max(keys, key=times.get)
-                yield Row(f"{name}: {worst}{note}", times[worst], limit=limit)
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        usual, large = pool.imap(measure, [1, 10])
+    for (name, kind), (seconds, key) in usual.items():
+        what, limit = f"{name}: {key}" + f" ({kind})" * bool(kind), LIMITS.get(kind)
+        yield Row(what, seconds, TENFOLD, large[name, kind][0], limit=limit)

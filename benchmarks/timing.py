@@ -1,7 +1,15 @@
 """Time rivals side by side. Each `bench_*.py` has a `run()` that yields `Row`s."""
 
+import threading
 import time
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from types import SimpleNamespace
+
+import psutil
+
+#: The peer of a row that gives the growth in time.
+TENFOLD = "itself, at ten times the size"
 
 
 @dataclass
@@ -15,6 +23,7 @@ class Row:
     at_least: float | None = None  # the target for theirs / ours
     limit: float | None = None  # the target for ours, in seconds
     otherwise_met: bool = True  # any further targets
+    stopped: bool = False  # the peer had not finished
 
     @property
     def met(self):
@@ -24,6 +33,7 @@ class Row:
 
     def __str__(self):
         ratio = f"{float(f'{self.theirs / self.ours:.3g}'):,g}×" if self.theirs else ""
+        ratio = "over " * self.stopped + ratio
         targets = [f"≥ {self.at_least:.3g}×"] if self.at_least else []
         target = ", ".join(targets + ([f"≤ {duration(self.limit)}"] if self.limit else []))
         cells = [self.what, duration(self.ours), self.peer, ratio, target]
@@ -45,3 +55,20 @@ def best_times(*functions, repeats=5):
             function()
             best[i] = min(best[i], time.perf_counter() - start)
     return best
+
+
+@contextmanager
+def memory(pid=None):
+    """Watch a process, by default this one. ``.megabytes`` is its peak resident size, sampled."""
+    process, peak, done = psutil.Process(pid), SimpleNamespace(megabytes=0), threading.Event()
+
+    def watch():
+        with suppress(psutil.NoSuchProcess):
+            while not done.wait(0.01):
+                peak.megabytes = max(peak.megabytes, process.memory_info().rss / 1e6)
+
+    threading.Thread(target=watch).start()
+    try:
+        yield peak
+    finally:
+        done.set()
