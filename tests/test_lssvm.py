@@ -104,7 +104,7 @@ class NotAKernel(Kernel):
         return -pairs.squared_distance
 
 
-@pytest.mark.filterwarnings("error", "ignore:unclosed:ResourceWarning")
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("groups", [None, np.arange(40) % 3])
 def test_a_population_scores_as_its_members_do_alone(groups):
     """It spans several batches, with candidates that fail among those that do not."""

@@ -23,7 +23,7 @@ from sensorlab.optimize import (
 )
 from sensorlab.optimize.landscapes import TEST_FUNCTIONS, sphere
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:unclosed:ResourceWarning")
+pytestmark = pytest.mark.filterwarnings("error")
 every_method = pytest.mark.parametrize("method", METHODS)
 BOX = [(-5, 5), (-5, 5)]
 

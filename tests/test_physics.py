@@ -17,7 +17,7 @@ from sensorlab.evidence import Evidence, log_evidence
 from sensorlab.physics import MAX_POINTS, PhysicsModel, bridge_kernel
 
 zoo = runpy.run_path(str(Path(__file__).with_name("sensor_zoo.py")))
-pytestmark = pytest.mark.filterwarnings("error", "ignore:unclosed:ResourceWarning")
+pytestmark = pytest.mark.filterwarnings("error")
 
 TABLE = load_calibration()
 RUN = bridge.simulate(temperatures=[-20, 0, 20, 45, 70])

@@ -107,7 +107,7 @@ def test_it_clones_pickles_and_repeats(method):
 
 
 @every_method
-@pytest.mark.filterwarnings("error", "ignore:unclosed:ResourceWarning")
+@pytest.mark.filterwarnings("error")
 def test_constant_short_and_integer_series(method):
     np.testing.assert_allclose(quick(method).fit([7.5] * 25).predict([7.5] * 30), 7.5)
     counts = np.array([30000, -30000, 29000, -31000, 30500, -29500, 30000], dtype=np.int16)

@@ -24,7 +24,7 @@ def ends(control):
     return [False, True] if isinstance(control.value, bool) else []
 
 
-@pytest.mark.filterwarnings("error", "ignore:unclosed:ResourceWarning")
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", widgets.__all__)
 def test_every_control_moves_to_its_ends(name):
     panel = getattr(widgets, name)()
