@@ -356,3 +356,18 @@ def test_it_resumes_after_a_kill_and_regrades_only_what_changed(tmp_path, monkey
     group.grade("--gradebook", str(export))
     filled = (group.folder / "gradebook-filled.csv").read_text(encoding="utf-8")
     assert (len(runs), filled.splitlines()[2:]) == (2, ["A,11,a1,13.00", "B,12,a2,4.00"])
+
+
+def test_a_class_folder_of_format_1_keeps_its_sensors_and_marks(tmp_path):
+    """tests/saved_class was written by version 0.1.0, and is never made again."""
+    folder = shutil.copytree(ROOT / "tests" / "saved_class", tmp_path / "class") / "quiz"
+    late = Classroom(folder).assignment.notebook(with_solutions=True)
+    for cell in late.cells:
+        cell.source = cell.source.replace('ID = ""', 'ID = "a3"')
+    (inbox := tmp_path / "inbox").mkdir()
+    nbformat.write(late, inbox / "a3.ipynb")
+    assert main(["grade", "quiz", str(inbox), "--course", str(folder.parent)]) == 0
+    with (folder / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
+        totals = {row["ID"]: row["Total"] for row in csv.DictReader(file)}
+    assert totals == {"a1": "6.5", "a2": "2", "a3": "4"}
+    assert "Say how much." in (folder / "feedback" / "id-a1.html").read_text(encoding="utf-8")
