@@ -378,6 +378,16 @@ def test_a_gap_is_reported_and_can_be_skipped(text, message):
     assert recording.values.tolist() == [1, 2, 3, 4] and "gap" in recording.notes[-1]
 
 
+def test_a_long_file_may_change_its_ways_far_down():
+    rows = [[str(i), str(i % 7)] for i in range(120_000)]
+    rows[60_000][1] = "2.5"
+    rows[110_000] += ["", "a remark"]
+    assert read_series(file(joined([["n", "e"], *rows])))[59_999:60_001].tolist() == [2, 2.5]
+    rows[110_000][1] = "oops"
+    with pytest.raises(ValueError, match='row 110002, column "e": "oops"'):
+        read_series(file(joined([["n", "e"], *rows])))
+
+
 def test_doubtful_series_are_refused():
     with pytest.raises(ValueError, match='"a", "b". Name one with column='):
         read_series(file("a,b\n1,2\n3,4"))

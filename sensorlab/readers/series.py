@@ -133,8 +133,7 @@ def _is_clock(table: Table, j: int) -> bool:
 
 def _only_column(table: Table, taken: set[int]) -> int:
     """The only column of numbers that is not a clock, or else the only one called an error."""
-    found = [j for j in range(len(table.header)) if j not in taken]
-    found = [j for j in found if any(kind(table.cell(i, j)) == "number" for i in table.sample)]
+    found = [j for j in table.numeric if j not in taken]
     if len(found) > 1:
         found = [j for j in found if name_and_unit(table.header[j])[0].lower() in ("error", "err")]
     if len(found) != 1:

@@ -138,7 +138,7 @@ class Table:
 
     def text(self, j: int) -> list[str]:
         """The cells of a column."""
-        return self._column(j, dtype=str, na_filter=False).fillna("").tolist()
+        return self._read(usecols=[j], dtype=str, na_filter=False)[j].fillna("").tolist()
 
     def place(self, i: int, j: int) -> str:
         """Where a cell is, for a message."""
@@ -155,15 +155,25 @@ class Table:
         cells = (cell for row in self.rows[self.sample] for cell in self.sheet.cells(row))
         return self.decimal or decimal_mark(cells)
 
-    def _column(self, j: int, **options: Any) -> pd.Series:
-        """A column as pandas reads it."""
-        options |= {"index_col": False, "skipinitialspace": True, "low_memory": False}
+    @cached_property
+    def numeric(self) -> list[int]:
+        """The columns that have a number in the sample of rows."""
+        columns = range(len(self.header))
+        return [j for j in columns if any(kind(self.cell(i, j)) == "number" for i in self.sample)]
+
+    @cached_property
+    def _parsed(self) -> pd.DataFrame:
+        """All the numeric columns, in one pass."""
+        return self._read(usecols=self.numeric, decimal=self.mark or ".")
+
+    def _read(self, **options: Any) -> pd.DataFrame:
+        """Columns as pandas reads them, under their indices. It is fastest in pieces."""
+        options |= {"sep": self.sheet.separator, "skipinitialspace": True, "low_memory": False}
+        options |= {"header": 0, "names": range(len(self.header) + 1), "index_col": False}
         with suppress(pd.errors.ParserError):
-            frame = pd.read_csv(
-                io.BytesIO(self._csv), sep=self.sheet.separator, usecols=[j], **options
-            )
+            frame = pd.concat(pd.read_csv(io.BytesIO(self._csv), chunksize=50_000, **options))
             if len(frame) == len(self.rows):
-                return frame.iloc[:, 0]
+                return frame
         raise ValueError(f"{self.sheet.name}: a quotation mark is not closed.")
 
     def _check_thousands(self, j: int) -> None:
@@ -191,9 +201,8 @@ class Table:
         mark, points = self.mark, self.sheet.points
         if mark and not self.decimal and (mark == "," or not points):
             self._check_thousands(j)
-        column = self._column(j, decimal=mark or ".")
-        if column.dtype.kind in ("if" if mark or points else "i"):
-            values = column.to_numpy(float, copy=True)
+        if j in self.numeric and self._parsed[j].dtype.kind in ("if" if mark or points else "i"):
+            values = self._parsed[j].to_numpy(float, copy=True)
         else:  # some cell is more than a bare number
             cells = self.text(j)
             mark = mark or decimal_mark([c for c in cells if "," in c or "." in c][:10_000])
