@@ -66,6 +66,15 @@ def test_a_workbook_keeps_leading_zeros(tmp_path):
     assert listed(tmp_path / "class.xlsx") == CLASS
 
 
+def test_a_workbook_keeps_the_zeros_that_only_a_format_shows(tmp_path):
+    book = Workbook()
+    for row in [("ID", "Name"), (123, "Student A"), (45.0, "Student B")]:
+        book.active.append(row)
+    book.active["A2"].number_format = "000000"
+    book.save(tmp_path / "class.xlsx")
+    assert listed(tmp_path / "class.xlsx") == [("000123", "Student A"), ("45", "Student B")]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import repeat
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-import pandas as pd
+from openpyxl import load_workbook
 
 from sensorlab.readers.numerals import kind
 
@@ -103,18 +103,27 @@ def read_sheet(
 
 def _workbook(name: str, content: bytes) -> dict[str, Sheet]:
     """Each sheet of a workbook by its title, as rows of text divided by tabs."""
+    found = {}
     try:
-        frames = pd.read_excel(
-            io.BytesIO(content), None, header=None, dtype=object, na_filter=False, engine="openpyxl"
-        )
+        for page in load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
+            page.reset_dimensions()  # some programs declare a wrong size
+            rows = ["\t".join(map(_cell_text, row)).rstrip("\t") for row in page.rows]
+            found[page.title] = "\n".join(rows).rstrip("\n").split("\n")
     except Exception as error:  # a damaged archive can raise nearly anything
         raise ValueError(f"{name} is not a sound .xlsx file. Save it as .xlsx or CSV.") from error
-    sheets = {}
-    for title, frame in frames.items():
-        texts = frame.map(lambda cell: " ".join(str(cell).split())).to_numpy()
-        lines = ["\t".join(row).replace('"', "”") for row in texts]
-        sheets[title] = Sheet(f'{name}, sheet "{title}"' if len(frames) > 1 else name, lines, "\t")
-    return sheets
+    return {
+        title: Sheet(f'{name}, sheet "{title}"' if len(found) > 1 else name, lines, "\t")
+        for title, lines in found.items()
+    }
+
+
+def _cell_text(cell: Any) -> str:
+    """A cell's value. A whole number keeps the leading zeros that its format shows, as an ID's."""
+    value = "" if cell.value is None else cell.value
+    if type(value) in (int, float) and value % 1 == 0:
+        digits = len(cell.number_format) if set(cell.number_format) == {"0"} else 1
+        return f"{int(value):0{digits}}"
+    return " ".join(str(value).split()).replace('"', "”")
 
 
 def _text_sheet(name: str, content: bytes) -> Sheet:
