@@ -26,14 +26,14 @@ def check_two_point(two_point):
 
 
 def check_worst_drift(worst_drift):
-    """`table - room` subtracts the reference row from every row. Take the absolute value before
+    """`table - room` subtracts `room` from every row. Take the absolute value before
     the maximum. The span is the last entry of `room` minus its first."""
     table = np.array([[70.0, 290, 520], [100, 300, 500], [112, 305, 490], [118, 308, 484]])
     mistakes = {
         "That is in per cent. Return the fraction.": 7.5,
         "The largest drift may be negative. Take absolute values first.": 20 / 400,
         "That is in counts. Divide by the span.": 30,
-        "Divide by the span of the reference row, not of the whole table.": 30 / 450,
+        "Divide by the span of the row `room`, not of the whole table.": 30 / 450,
         "Divide by the span, not by the largest output.": 30 / 500,
         "Divide by the span, not by each output.": 30 / 100,
         "The outputs are in counts, so divide by the span, not by 80,000 Pa.": 30 / 80_000,
