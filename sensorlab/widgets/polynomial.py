@@ -31,7 +31,7 @@ class PolynomialExplorer(Panel):
         self.chosen = right.axvline(0, ymax=0.88, color=plots.MARK, linewidth=1, animated=True)
         left.set(yscale="log", ylim=(_EDGES[0] / 1.5, _EDGES[1] * 10), ylabel="Error (Pa)")
         left.set(title="The size of each residual", xlabel="Temperature (°C)", xlim=(-25, 75))
-        right.set(title="Their RMS, for each degree in τ", xlabel="Degree in τ", xlim=(-0.3, 6.3))
+        right.set(title="RMS error, for each degree in τ", xlabel="Degree in τ", xlim=(-0.3, 6.3))
         left.minorticks_off()
         right.legend(loc="upper left", ncols=2)
         for ax in (left, right):
