@@ -7,8 +7,8 @@ import numpy as np
 
 
 def check_on_paper(answer):
-    """The derivatives of the Lagrangian give $w_1 - \\alpha = 0$ and $4w_2 - \\alpha = 0$. Write both
-    weights in terms of $\\alpha$, and put them into the constraint."""
+    """The derivatives of the Lagrangian give $w_1 - \\alpha = 0$ and $4w_2 - \\alpha = 0$. Write
+    both weights in terms of $\\alpha$, and put them into the constraint."""
     require(np.shape(answer) == (3,), "Give three numbers in brackets: (w1, w2, alpha).")
     mistakes = {
         "The point is right. Subtract the constraint's term, and α changes sign.": [4, 1, -4],
@@ -21,7 +21,8 @@ def check_on_paper(answer):
 
 
 def check_bordered(bordered):
-    """The matrix has `len(K) + 1` rows. `M[0, 0]` is its corner, and `M[1:, 1:]` is where $A$ goes."""
+    """The matrix has `len(K) + 1` rows. `M[0, 0]` is its corner, and `M[1:, 1:]` is where
+    $A$ goes."""
     K, C = np.array([[2.0, 1, 0], [1, 3, -1], [0, -1, 5]]), 4.0
 
     def around(A, corner=0):
@@ -31,7 +32,9 @@ def check_bordered(bordered):
     mistakes = {
         "Your matrix is n × n, but there are n + 1 unknowns. Which one is not an α?": A,
         "The top row is Σα = 0, which has no b in it. What goes in the corner?": around(A, 1),
-        "Condition (c) gives e = α / C, so the diagonal gains 1/C, not C.": around(K + C * np.eye(3)),
+        "Condition (c) gives e = α / C, so the diagonal gains 1/C, not C.": (
+            around(K + C * np.eye(3))
+        ),
         "You added 1/C to every entry. It belongs on the diagonal only.": around(K + 1 / C),
         "The residuals are missing: add I/C to K.": around(K),
         "The corner must stay 0: only K gains 1/C on its diagonal.": around(A, 1 / C),

@@ -1,12 +1,14 @@
 """Figures for the LSSVM, its kernels and its validation."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from numpy.typing import ArrayLike
 
 from sensorlab import plots
@@ -21,10 +23,10 @@ def tangent_contours() -> Figure:
     ax.clabel(cost, fmt="cost %g", manual=[(1.4, 1.4), (4, 2), (6.3, 0.3)])
     ax.axline((0, 5), (10, 0), color=plots.INK, label="the constraint, $w_1 + 2w_2 = 10$")
     points, arrow = np.array([[2, 4], [6, 2]]), {"angles": "xy", "scale_units": "xy", "scale": 2}
-    ax.quiver(*points.T, *points.T, color=plots.TRAIN, width=0.005, **arrow)
-    ax.quiver(*points.T, [1, 1], [2, 2], color=plots.TEST, width=0.01, **arrow)
-    ax.text(8.3, 3.3, "gradient of\nthe cost", color=plots.TRAIN)
-    ax.text(5.7, 3.2, "gradient of\nthe constraint", color=plots.TEST)
+    ax.quiver(*points.T, *points.T, color=plots.GREY, width=0.005, **arrow)
+    ax.quiver(*points.T, [1, 1], [2, 2], color=plots.INK, width=0.01, **arrow)
+    ax.text(8.3, 3.3, "gradient of\nthe cost", color=plots.INK)
+    ax.text(5.7, 3.2, "gradient of\nthe constraint", color=plots.INK)
     ax.plot(6, 2, "o", color=plots.INK)
     ax.plot(2, 4, "*", color=plots.MARK, markersize=14, label="the cheapest point on it")
     ax.set(xlabel="$w_1$", ylabel="$w_2$", aspect="equal")
@@ -36,11 +38,27 @@ def matrices(tables: Mapping[str, np.ndarray]) -> Figure:
     """Square matrices as pictures, each under its title and with a colour scale of its own."""
     fig, axes = plots.figure(1, len(tables), (1.6 + 2.4 * len(tables), 2.5))
     for ax, (title, table) in zip(axes, tables.items(), strict=True):
-        top = np.abs(table).max()
-        fig.colorbar(ax.imshow(table, cmap=plots.SIGNED, vmin=-top, vmax=top), shrink=0.8)
-        ax.set(title=title, xlabel="Column", ylabel="Row")
-        ax.locator_params(integer=True, nbins=4)
+        top = np.percentile(np.abs(table), 98)  # or a few large entries would bleach the rest
+        image = _draw_matrix(ax, title, table, cmap=plots.SIGNED, vmin=-top, vmax=top)
+        fig.colorbar(image, shrink=0.8, extend="both")
     return fig
+
+
+def likenesses(grams: Mapping[str, np.ndarray]) -> Figure:
+    """Gram matrices with entries from 0 to 1, each under its title, on one colour scale."""
+    fig, axes = plots.figure(1, len(grams), (1.6 + 2.4 * len(grams), 2.9), sharey=True)
+    for ax, (title, gram) in zip(axes, grams.items(), strict=True):
+        image = _draw_matrix(ax, title, gram, cmap="Purples", vmin=0, vmax=1)
+        ax.label_outer()
+    fig.colorbar(image, ax=axes, shrink=0.9, label="Kernel k")
+    return fig
+
+
+def _draw_matrix(ax: Axes, title: str, table: np.ndarray, **colours: Any) -> AxesImage:
+    image = ax.imshow(table, **colours)
+    ax.set(title=title, xlabel="Column", ylabel="Row")
+    ax.locator_params(integer=True, nbins=4)
+    return image
 
 
 def point_axis(ax: Axes, run: Calibration) -> np.ndarray:
@@ -66,28 +84,33 @@ def stems(run: Calibration, values: ArrayLike, label: str) -> Figure:
 def draw_zeros(ax: Axes, T: np.ndarray, zero: np.ndarray, seen: np.ndarray) -> None:
     """The sensor's zero against temperature, with the ``seen`` soaks marked as training points."""
     ax.plot(T[seen], zero[seen], "o", color=plots.TRAIN, label="training", zorder=3)
-    ax.plot(T[~seen], zero[~seen], "s", color=plots.TEST, mfc="w", label="held out", zorder=3)
+    ax.plot(T[~seen], zero[~seen], "s", color=plots.TEST, mfc="w", label="test", zorder=3)
     margin = 0.35 * np.ptp(zero)
     ax.set(xlim=(-30, 80), ylim=(zero.min() - margin, zero.max() + margin))
     ax.set(xlabel="Temperature (°C)", ylabel="Shift of the zero (counts)")
 
 
-def draw_landscape(ax: Axes, sigmas: np.ndarray, prices: np.ndarray, rms: np.ndarray) -> QuadMesh:
-    """An error in Pa over σ (columns) and C (rows). Grey is where there is no score."""
+def draw_landscape(
+    ax: Axes, sigmas: np.ndarray, prices: np.ndarray, rms: np.ndarray, label: str = ""
+) -> QuadMesh:
+    """An error in Pa over σ (columns) and C (rows), with ``label`` on its colour bar.
+
+    Grey is where there is no score.
+    """
     rms = np.ma.masked_invalid(rms)
     ax.set_facecolor("#c8c8c8")
     ax.set(xscale="log", yscale="log", xlabel="Width σ", ylabel="Price of error C")
     colours: dict = {"cmap": plots.LANDSCAPE, "norm": LogNorm(20, 3000), "shading": "gouraud"}
     mesh = ax.pcolormesh(sigmas, prices, rms, **colours)
     key: dict = {"ticks": [20, 50, 100, 300, 1000, 3000], "format": "%g", "extend": "max"}
-    ax.figure.colorbar(mesh, label="Held-out RMS error (Pa)", **key)
+    ax.figure.colorbar(mesh, label=label, **key)
     return mesh
 
 
 def landscape(sigmas: np.ndarray, prices: np.ndarray, rms: np.ndarray) -> Figure:
     """The leave-one-out error over σ and C, with contours and its lowest point."""
     fig, ax = plots.figure(size=(7.0, 4.0))
-    draw_landscape(ax, sigmas, prices, rms)
+    draw_landscape(ax, sigmas, prices, rms, "Held-out RMS error (Pa)")
     lines = ax.contour(sigmas, prices, rms, [30, 100, 1000], colors=plots.INK, linewidths=0.7)
     ax.clabel(lines, fmt="%g Pa", fontsize=8)
     row, column = np.unravel_index(rms.argmin(), rms.shape)

@@ -26,7 +26,7 @@ class KKTExplorer(Panel):
         self.scale = Scale.of(train.X)
         room = run[run.groups == 27]
         self.gauge = np.polynomial.Polynomial.fit(room.X[:, 0], room.y, 1)
-        self.spoilt = np.flatnonzero(train.groups == 70)[2]
+        self.spoiled = np.flatnonzero(train.groups == 70)[2]
 
         left, right = self.figure.subplots(1, 2, width_ratios=[2, 3])
         self.curves = []
@@ -51,7 +51,7 @@ class KKTExplorer(Panel):
         def predict(X: np.ndarray) -> np.ndarray:
             return model.predict(phi(X))
 
-        train, i = self.train, self.spoilt
+        train, i = self.train, self.spoiled
         target = train.y + self["mistake"] * (self.places == i)
         model = LSSVM(Linear(), self["C"]).fit(phi(train.X), target)
         correction = (target - self.gauge(train.X[:, 0])) / 1000
@@ -71,7 +71,7 @@ class KKTExplorer(Panel):
 
 
 def kkt_explorer() -> Panel:
-    """An LSSVM on polynomial features of the real sensor. One target can be spoilt on purpose."""
+    """An LSSVM on polynomial features of the real sensor. One target can be spoiled on purpose."""
     return KKTExplorer(
         C=log_slider("C", 1e4, 0.1, 1e8),
         degrees=menu("Degrees", {"(3, 2)": (3, 2), "(1, 1)": (1, 1), "(7, 7)": (7, 7)}),
