@@ -31,11 +31,11 @@ def check_passes_mercer(passes_mercer):
     three, rounded = np.array([[1.0, 1, 0], [1, 1, 1], [0, 1, 1]]), np.diag([1, 0.5, -1e-14])
     cases = [
         (np.eye(2), True, "You reject the identity matrix. Return True for a legal matrix."),
-        (three, False, "You accept the box's 3 × 3 matrix. Test the lowest eigenvalue, not entries."),
+        (three, False, "You accept an illegal matrix. Test the lowest eigenvalue, not entries."),
         (np.array([[2.0, -1], [-1, 2]]), True, "Negative entries are legal. Test eigenvalues."),
         (rounded, True, "You reject -1e-14 beside 1. Allow for rounding, with a limit below zero."),
-        (1e9 * rounded, True, "Your slack is fixed. It must grow with the largest eigenvalue."),
-        (np.diag([1, -1e-6]), False, "Your slack is too generous: -1e-6 beside 1 is not rounding."),
+        (1e9 * rounded, True, "Your limit is fixed. It must grow with the largest eigenvalue."),
+        (np.diag([1, -1e-6]), False, "Your limit is too generous: -1e-6 beside 1 is not rounding."),
     ]
     for K, legal, message in cases:
         verdict = passes_mercer(K)
@@ -47,7 +47,8 @@ from scipy.spatial.distance import cdist
 
 
 def check_rbf(rbf):
-    """`cdist(A, B)` is the matrix of distances. Square it, and put brackets round `2 * sigma**2`."""
+    """`cdist(A, B)` is the matrix of distances. Square it, and put brackets round
+    `2 * sigma**2`."""
     rng = np.random.default_rng(3)
     A, B, sigma = rng.uniform(-1, 1, (4, 2)), rng.uniform(-1, 1, (3, 2)), 0.7
     want, distance = kernels.RBF(sigma)(A, B), cdist(A, B)
@@ -64,8 +65,8 @@ def check_rbf(rbf):
 
 
 def check_surface_kernel(surface_kernel):
-    """For one pair of inputs the kernel is $(uu' + 1)^3\\,(\\tau\\tau' + 1)^2$. The matrix of all the
-    $uu'$ is `np.outer(A[:, 0], B[:, 0])`."""
+    """For one pair of inputs the kernel is $(uu' + 1)^3\\,(\\tau\\tau' + 1)^2$. The matrix of
+    all the $uu'$ is `np.outer(A[:, 0], B[:, 0])`."""
     A, B = np.random.default_rng(6).uniform(-1, 1, (2, 4, 2))
     u, tau = (kernels.Polynomial(1, 1)(A[:, [i]], B[:, [i]]) for i in (0, 1))
     mistakes = {

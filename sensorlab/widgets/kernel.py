@@ -21,7 +21,7 @@ LocalKernel = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
 class KernelExplorer(Panel):
     alt = (
         "Left: the hybrid kernel around one training point, and its two parts. Right: the "
-        "LSSVM's fit to the sensor's zero against temperature, with two hot soaks held out."
+        "LSSVM's fit to the sensor's zero against temperature, tested on the two hottest soaks."
     )
     size = (8.8, 3.3)
 
@@ -69,7 +69,7 @@ class KernelExplorer(Panel):
             return str(refusal)
         self.fit.set_data(self.dense, model.predict(dense))
         train, test = (rmse(self.zero[rows], model.predict(X[rows])) for rows in (seen, ~seen))
-        return f"RMS error: {train:,.0f} in training, {test:,.0f} held out (both in counts)."
+        return f"RMS error: {train:,.0f} counts in training, {test:,.0f} on the test soaks."
 
 
 def kernel_explorer(local: LocalKernel | None = None) -> Panel:
