@@ -32,17 +32,17 @@ def check_leave_one_out(leave_one_out):
 
 
 def check_closed_form(closed_form):
-    """Compute $A^{-1}$, then $\\boldsymbol\\eta$, then $H$. The matrix
-    $\\boldsymbol\\eta\\boldsymbol\\eta^\\top$ is `np.outer(eta, eta)`; `eta @ eta.T` is a single number."""
+    """Compute $A^{-1}$, then $\\mathbf{v}$, then $H$. The matrix
+    $\\mathbf{v}\\mathbf{v}^\\top$ is `np.outer(v, v)`; `v @ v.T` is a single number."""
     X, y = small_problem()
     K, model = RBF(0.8)(X), LSSVM(RBF(0.8), 20.0).fit(X, y)
     inverse, alpha = np.linalg.inv(K + np.eye(9) / 20), model.dual_coef_
-    eta, diagonal = inverse.sum(axis=1), np.diag(inverse)
-    flat = inverse - eta @ eta / eta.sum()
+    v, diagonal = inverse.sum(axis=1), np.diag(inverse)
+    flat = inverse - v @ v / v.sum()
     mistakes = {
         "That is for a model with no bias. H is A⁻¹ minus a second term.": inverse @ y / diagonal,
         "Your α is right, but divide by the diagonal of H, not of A⁻¹.": alpha / diagonal,
-        "`eta @ eta.T` is one number. You need `np.outer(eta, eta)`.": flat @ y / np.diag(flat),
+        "`@` of two flat arrays is one number. You need `np.outer`.": flat @ y / np.diag(flat),
         "α / C gives the training residuals. Divide by the diagonal of H.": alpha / 20,
         "Those are the multipliers. Divide each by its diagonal entry of H.": alpha,
     }

@@ -28,8 +28,9 @@ class ValidationExplorer(Panel):
         self.X = Scale.of(self.train.X)(self.train.X)
         self.surface = cache(self._surface)
 
-        left, right = self.figure.subplots(1, 2)
+        left, right = self.figure.subplots(1, 2, width_ratios=[2, 3], gridspec_kw={"wspace": 0.05})
         self.mesh = draw_landscape(left, SIGMAS, PRICES, self.surface("point"))
+        left.set_title("Held-out RMS error (Pa)")
         limit = MAX_CONDITION / len(self.X)  # an RBF's trace is n
         left.axhspan(limit, PRICES[-1], fill=False, hatch="//", color=plots.GREY, linewidth=0.5)
         self.cursor = moving(left, "P", plots.MARK, ms=11, mec="w")
@@ -42,6 +43,8 @@ class ValidationExplorer(Panel):
         right.yaxis.set_major_formatter(lambda value, _: plots.signed(value, ",.0f"))
         right.tick_params(axis="x", labelsize=8, rotation=90)
         right.legend(loc="lower center", bbox_to_anchor=(0.5, 0.97), ncols=2)
+        words, centre = "The package declines to fit at this C", len(self.X) / 2
+        self.refusal = right.text(centre, 100, words, color=plots.MARK, ha="center", animated=True)
 
     def _surface(self, leave: str) -> np.ndarray:
         kernels, prices = [RBF(s) for s in SIGMAS] * len(PRICES), PRICES.repeat(len(SIGMAS))
@@ -63,6 +66,7 @@ class ValidationExplorer(Panel):
         except ValueError:  # too ill-conditioned for a model, though a score may still come out
             self.fitted.set_data([], [])
             self.held_out.set_data([], [])
+        self.refusal.set_visible(not np.size(self.held_out.get_xdata()))
         forward, backward = (
             cv_mse(X[::step], y[::step], [kernel], [C], groups[::step], np.inf)[0] ** 0.5
             for step in (1, -1)
