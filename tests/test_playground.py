@@ -59,6 +59,13 @@ def test_hot_napso_takes_nearly_every_jump(playground):
     assert np.mean([step.details["accepted"] for step in history]) > 0.99
 
 
+def test_napso_speaks_of_jumps_only_when_it_anneals(playground):
+    next(runs(playground, "hot"))
+    assert "jumped uphill" in playground.readout.value
+    playground.set(annealing=False)
+    assert "Θ" not in playground.readout.value and "15 were replaced" in playground.readout.value
+
+
 def test_a_preset_resets_the_rest_and_gives_way_to_a_change(playground):
     playground.set(population=77, w=0.1)
     playground.controls["preset"].value = "origin"
@@ -164,6 +171,26 @@ def test_the_logistic_explorer_names_the_orbit():
         assert fate in panel.readout.value
     panel.set(start=0.25 + 1e-16)  # as a browser's slider sends it
     assert "settles at 0.750" in panel.readout.value
+
+
+def test_the_key_of_a_snapshot_lists_only_what_can_be_seen():
+    bowl = landscape("sphere")
+    figure = search.snapshots(bowl, minimize(bowl, bowl.bounds), [1])  # each is at its own best
+    names = [text.get_text() for text in figure.legends[0].texts]
+    assert "one particle's pull to g" in names and "its pull to p" not in names
+
+
+def test_a_run_can_keep_its_methods_colour():
+    bowl = landscape("sphere")
+    figure = search.progress({"Random": minimize(bowl, bowl.bounds, "random")}, colours=[6])
+    assert [ax.lines[0].get_color() for ax in figure.axes] == [plots.COLOURS[6]] * 2
+
+
+@pytest.mark.parametrize(("panels", "fill"), [(3, plots.INK), (4, "white")])
+def test_more_comparisons_need_a_smaller_p_value(panels, fill):
+    rows = dict.fromkeys("abcde", (0.8, 0.7, 0.9, 0.003))
+    figure = search.intervals(dict.fromkeys("ABCD"[:panels], rows))
+    assert [ax.lines[-1].get_markerfacecolor() for ax in figure.axes] == [fill] * panels
 
 
 def test_the_lesson_figures_draw_short_runs_and_exact_zeros():

@@ -23,8 +23,8 @@ STYLES: dict[str, dict[str, Any]] = {
     "uphill jump, taken": {"color": TEST, "lw": 1.0, "ls": "--"},
     "follows": {"color": TRAIN, "lw": 1.0},
     "own best, p": _dots("+", 5, "none", INK, mew=0.9),
-    "one particle's pull to p": {"color": MODEL, "lw": 2, "ls": ":"},
-    "its pull to g": {"color": TEST, "lw": 1.8, "ls": "--"},
+    "one particle's pull to g": {"color": TEST, "lw": 1.8, "ls": "--"},
+    "its pull to p": {"color": MODEL, "lw": 2, "ls": ":"},
     "replaced": _dots("x", 5, "none", INK, mew=1.1),
     "earlier points": _dots(".", 3, GREY, "none"),
     "point": _dots("o", 6, TRAIN),
@@ -62,8 +62,8 @@ def marks(result: Result, iteration: int, trail: int = 3) -> dict[str, np.ndarra
             p = np.where(earlier_step.details["improved"][:, None], earlier_step.positions, p)
         return drawn | {
             "own best, p": p,
-            "one particle's pull to p": np.array([z[0], p[0] if record["c1"] else z[0]]),
-            "its pull to g": np.array([z[0], record["g"] if record["c2"] else z[0]]),
+            "one particle's pull to g": np.array([z[0], record["g"] if record["c2"] else z[0]]),
+            "its pull to p": np.array([z[0], p[0] if record["c1"] else z[0]]),
             "particle": z,
         }
     if "charges" in record:

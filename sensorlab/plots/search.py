@@ -63,13 +63,14 @@ def snapshots(
         raise ValueError(f"This search has iterations 1 to {len(result.history)}.")
     size = (min(8.8, 1.2 + 3.6 * len(iterations)), 3.6)
     fig, axes = plots.figure(1, len(iterations), size, sharey=True, squeeze=False)
+    fig.set_layout_engine("constrained", w_pad=0.08)  # room for the label at the left edge
     values, used = ground.grid(200) if values is None else values, []
     for ax, m in zip(axes[0], iterations, strict=True):
         terrain(ax, ground, values)
         drawn = marks(result, m)
         for name in filter(drawn.__contains__, STYLES):
             ax.plot(*drawn[name].T, **STYLES[name])
-        used += [name for name in drawn if len(drawn[name])]
+        used += [name for name in drawn if _shows(name, drawn[name], ground.bounds)]
         phase = result.history[m - 1].details.get("phase")
         ax.set_title(f"Iteration {m}" + (f": {phase}" if phase else ""))
         ax.label_outer()
@@ -77,10 +78,15 @@ def snapshots(
     return fig
 
 
-def progress(results: Mapping[str, Result], label: str = "J") -> Figure:
-    """The best value so far and the diversity of some runs, against evaluations."""
-    fig, (left, right) = plots.figure(1, 2, sharex=True)
-    for i, (name, result) in enumerate(results.items()):
+def progress(
+    results: Mapping[str, Result], label: str = "J", colours: Sequence[int] | None = None
+) -> Figure:
+    """The best value so far and the diversity of some runs, against evaluations.
+
+    ``colours`` gives each run's place in ``plots.COLOURS`` and ``plots.MARKERS``.
+    """
+    fig, (left, right) = plots.figure(1, 2)
+    for i, (name, result) in zip(colours or range(len(results)), results.items(), strict=True):
         look = _look(i) | {"label": name}
         left.plot(np.arange(1, result.nfev + 1), result.curve, **look)
         right.plot([step.nfev for step in result.history], result.diversity, **look)
@@ -157,9 +163,11 @@ def coverage(objective: Callable, designs: Mapping[str, np.ndarray]) -> Figure:
 
 def intervals(panels: Mapping[str, Mapping[str, Sequence[float]]]) -> Figure:
     """Rows of (ratio, low, high, p-value). A marker is filled if p < 0.05 / the number of rows."""
-    fig, axes = plots.figure(1, len(panels), (8.8, 2.7), sharey=True)
+    down = 2 if len(panels) == 4 else 1  # four abreast would leave no room for the numbers
+    size = (8.8, 0.9 + 1.8 * down)
+    fig, axes = plots.figure(down, len(panels) // down, size, sharey=True, squeeze=False)
     threshold, edge = 0.05 / sum(map(len, panels.values())), 1 / 25
-    for ax, (title, rows) in zip(axes, panels.items(), strict=True):
+    for ax, (title, rows) in zip(axes.flat, panels.items(), strict=True):
         ax.axvline(1, color=plots.GREY, lw=1)
         for y, (ratio, low, high, p) in enumerate(rows.values()):
             x, fill = np.clip(ratio, edge, 1 / edge), plots.INK if p < threshold else "white"
@@ -175,6 +183,7 @@ def intervals(panels: Mapping[str, Mapping[str, Sequence[float]]]) -> Figure:
         ax.set_xticks([0.1, 1, 10], ["0.1\nbetter", "1", "10\nworse"])
         ax.set_yticks(range(len(rows)), list(rows))
         ax.set_ylim(len(rows) - 0.5, -0.5)
+        ax.label_outer()
     return fig
 
 
@@ -186,6 +195,14 @@ def bifurcation(ax: Axes) -> None:
     np.add.at(visits, ((orbit * 249).round().astype(int), np.arange(len(mu))), 1)
     ax.imshow(visits, extent=(2.5, 4, 0, 1), origin="lower", aspect="auto", cmap="Greys", vmax=5)
     ax.set(xlabel="μ", ylabel="Long-run states q")
+
+
+def _shows(name: str, points: np.ndarray, bounds: np.ndarray) -> bool:
+    """Whether a mark can be seen. A very short stroke hides under its particle."""
+    if not len(points) or "marker" in STYLES[name]:
+        return bool(len(points))
+    extent = np.nanmax(points, axis=0) - np.nanmin(points, axis=0)
+    return bool((extent > 0.04 * np.ptp(bounds, axis=1)).any())
 
 
 def _look(i: int) -> dict:

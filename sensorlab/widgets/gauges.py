@@ -11,7 +11,7 @@ from sensorlab.plots.search import stability
 CHARTS = {
     "parents": ("Share of the swarm", "jumps uphill", "downhill"),
     "g": ("Stability",),
-    "charges": ("Frozen in the band", "best ÷ worst value"),
+    "charges": ("Crystal test (band: frozen)", "best ÷ worst value"),
     "luciferin": ("Mean range; share alone", "range ÷ reach", "alone"),
     "": ("Share of new points", "that beat the best so far"),
 }
@@ -66,10 +66,9 @@ def sentence(step: Step) -> str:
     record = step.details
     match kind(step):
         case "parents":
-            return (
-                f"At Θ = {record['temperature']:.3g}, {record['uphill'].sum()} jumped uphill; "
-                f"{record['replaced'].sum()} were replaced."
-            )
+            jumps = f"At Θ = {record['temperature']:.3g}, {record['uphill'].sum()} jumped uphill; "
+            tried = len(step.values) > len(step.positions)  # a jump is a second evaluation
+            return f"{jumps if tried else ''}{record['replaced'].sum()} were replaced."
         case "g":
             return f"w = {record['w']:.2f}, c₁ + c₂ = {record['c1'] + record['c2']:.2f}."
         case "charges":

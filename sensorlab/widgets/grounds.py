@@ -15,7 +15,7 @@ from sensorlab.optimize.space import Space
 
 MENU = {
     "Sphere": "sphere", "Rosenbrock": "rosenbrock", "Rastrigin": "rastrigin", "Ackley": "ackley",
-    "Equal peaks": "peaks", "LSSVM on Table 1": "lssvm",
+    "Equal valleys": "peaks", "LSSVM on our sensor": "lssvm",
 }  # fmt: skip
 
 
@@ -38,7 +38,8 @@ class Grounds:
     def get(self, name: str, shift: float, dimensions: int = 2) -> Landscape:
         """The landscape. Only a test function can be moved, or given more dimensions."""
         if name in TEST_FUNCTIONS:
-            return landscape(name, dimensions, shift)
+            ground = landscape(name, dimensions, shift)
+            return replace(ground, name="equal valleys") if name == "peaks" else ground
         return self.own if name == "own" else sensor_landscape()
 
 
@@ -49,6 +50,6 @@ def sensor_landscape() -> Landscape:
     exact, n = lssvm_landscape(train.X, train.y), 41
     axes = [np.linspace(low, high, n) for low, high in exact.bounds]
     spline = RectBivariateSpline(*axes, np.log(exact.grid(n)).T)
-    labels = (*exact.labels[:2], "RMS (Pa)")
-    name = "LSSVM error, interpolated"
+    labels = (*exact.labels[:2], "RMS error (Pa)")
+    name = "our LSSVM, interpolated"
     return Landscape(lambda z: np.exp(spline.ev(*z.T)), exact.bounds, name, labels=labels)

@@ -38,7 +38,7 @@ PRESETS = {
         {"method": "napso", "landscape": "peaks", "w": 0.9, "c1": 2.0, "c2": 2.0, "iteration": 50},
     ),
     "splits": Preset(
-        "Glowworms that split among peaks",
+        "Glowworms that split among nine valleys",
         "Each follows only near neighbours, so groups form. What would merge them?",
         {"method": "gso", "landscape": "peaks", "population": 100, "reach": 0.5, "iteration": 25},
     ),
