@@ -40,12 +40,13 @@ def check_temperature_for(temperature_for):
             "Divide by the logarithm; you have multiplied.": 0.7 * loss,
         }
         expect(temperature_for(loss, napso.acceptance(loss, temperature)), temperature, mistakes)
-    return "Θ is proportional to the loss, so a new unit for J needs a new Θ. That will matter shortly."
+    return "Θ is proportional to the loss, so a new unit for J needs a new Θ. That will matter."
 
 
 def check_select(select):
-    """With `ranked = np.argsort(values)`, the winners are `ranked[:half]` and the losers are
-    `ranked[half:]`. Assign the first to those entries of `parents`."""
+    """With `ranked = np.argsort(values)` and `half = len(values) // 2`, the winners are
+    `ranked[:half]` and the losers are `ranked[half:]`. In the array of parents, overwrite the
+    losers' entries with the winners."""
     values = np.array([52.0, 97.0, 21.0, 64.0, 33.0, 80.0, 120.0, 45.0])
     want, ranked = napso.select(values), np.argsort(values)
     got = select(values.copy())
@@ -76,7 +77,8 @@ def check_chances(chances):
     glows, distances = np.array([4.0, 1.5, 9.0, 6.0, 3.5]), np.array([0.3, 0.2, 1.4, 0.8, 0.5])
 
     def row(my_range):
-        return attraction(np.r_[0, distances][:, None], np.r_[3, glows], np.full(6, my_range))[0, 1:]
+        places = np.r_[0, distances][:, None]
+        return attraction(places, np.r_[3, glows], np.full(6, my_range))[0, 1:]
 
     want = row(1.0)
     mistakes = {
@@ -87,7 +89,9 @@ def check_chances(chances):
         "Probabilities add up to 1. Divide by the sum.": 4.5 * want,
         "Divide by the sum over the neighbours only.": want * 4.5 / 10.5,
         "The neighbours are right, but a brighter one is more likely.": (want > 0) / 3,
-        "Give a chance for every glowworm, with 0 for those that are no neighbours.": want[want > 0],
+        "Give a chance for every glowworm, with 0 for those that are no neighbours.": (
+            want[want > 0]
+        ),
         "A dimmer glowworm is no neighbour: its chance is 0.": (glows - 3) * (distances < 1) / 3,
     }
     expect(chances(3.0, 1.0, glows.copy(), distances.copy()), want, mistakes)
