@@ -15,7 +15,9 @@ def check_paired_test(paired_test):
         p, sizes = test.pvalue, np.abs(test.null_distribution)
         mistakes = {
             "That counts one side only. A mean as far the other way counts too.": p / 2,
-            "Ties count: the observed pattern is one of them.": np.mean(sizes > abs(d.mean()) + 1e-9),
+            "Ties count: the observed pattern is one of them.": (
+                np.mean(sizes > abs(d.mean()) + 1e-9)
+            ),
             "That is the number of patterns. Divide by how many there are.": p * len(sizes),
             "Every pattern passed. Take the absolute value of the observed mean too.": 1,
         }
@@ -28,7 +30,9 @@ def check_interval(interval):
     ends = np.array(stats.ttest_1samp(d, 0).confidence_interval())
     half = ends - d.mean()
     mistakes = {
-        "That is the spread of single runs. For their mean, divide by √n.": d.mean() + half * 7**0.5,
+        "That is the spread of single runs. For their mean, divide by √n.": (
+            d.mean() + half * 7**0.5
+        ),
         "A little narrow: pass `ddof=1` to `std`.": d.mean() + half * (6 / 7) ** 0.5,
         "Multiply the standard error by t*.": d.mean() + stats.sem(d) * np.array([-1, 1]),
         "Centre the interval on the mean of d.": half,
