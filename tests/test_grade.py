@@ -139,7 +139,11 @@ CASES = {
     "partial": (rewrite("def double", "double = lambda x: 2 * abs(x)"), "2", "1", ""),
     "loop": (insert("while True: pass"), "2", "2", "ran out of time"),
     "stubborn": (insert(STUBBORN), "2", "2", "ran out of time, so"),
-    "chatty": (insert("while True: print('x' * 9999); display(1)"), "2", "2", "ran out of time"),
+    # IPython keeps what is printed, so a fast kernel runs out of memory before it runs out of time.
+    "chatty": (
+        insert("while True: print('x' * 9999); display(1)"),
+        *("2", "2", "Limit: The cell that starts `while True: print("),
+    ),
     "hog": (
         insert("a = []\nwhile len(a) < 45: a.append(b'x' * 10**7)\nwhile a: pass"),
         "2",

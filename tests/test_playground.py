@@ -12,7 +12,7 @@ from sensorlab.widgets import gauges
 from sensorlab.widgets.grounds import sensor_landscape
 from sensorlab.widgets.presets import PRESETS
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:unclosed:ResourceWarning")
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.fixture(scope="module")
