@@ -37,17 +37,17 @@ def check_soft_wall(soft_wall):
         "That is the old wall's alpha. Put w = alpha * x into L to get the new D.": (3.0, 6.0),
         "Your alpha is right. The balance now gives w = alpha * x.": (0.75, 0.75),
     }
-    expect(soft_wall(2.0, 3.0, 9.0), (0.75, 1.5), mistakes, otherwise="Tried x = 2, h = 3, C = 9.")
+    expect(soft_wall(2.0, 3.0, 9.0), (0.75, 1.5), mistakes, otherwise="Tried soft_wall(2, 3, 9).")
     pulls = {
-        "With h below zero your wall pulls. Keep alpha at 0 or more.": (-0.75, -1.5),
+        "When it stands below zero, your wall pulls. Keep alpha at 0 or more.": (-0.75, -1.5),
         "Your alpha is right, but w must follow from it: this wall is not touched.": (0, -1.5),
     }
-    expect(soft_wall(2.0, -3.0, 10.0), (0, 0), pulls, otherwise="Tried x = 2, h = -3, C = 10.")
+    expect(soft_wall(2.0, -3.0, 10.0), (0, 0), pulls, otherwise="Tried soft_wall(2, -3, 10).")
     capped = {
         "Your wall never gives way. Keep alpha at C or less.": (12, -6),
         "Your alpha is capped, but w must follow from the capped alpha.": (4, -6),
     }
-    expect(soft_wall(-0.5, 3.0, 4.0), (4, -2), capped, otherwise="Tried x = -0.5, h = 3, C = 4.")
+    expect(soft_wall(-0.5, 3.0, 4.0), (4, -2), capped, otherwise="Tried soft_wall(-0.5, 3, 4).")
 
 
 import numpy as np
@@ -57,27 +57,28 @@ from sensorlab.kernels import RBF
 
 def check_dual_qp(dual_qp):
     """The quadratic term multiplies out into four products: plus with plus, plus with minus,
-    minus with plus, minus with minus. Each is one block of G. For c, ask what multiplies one
-    upper multiplier in the two linear terms, and then what multiplies one lower multiplier."""
+    minus with plus, minus with minus. Each is one block of the matrix. For c, ask what
+    multiplies one upper multiplier in the two linear terms, and then one lower multiplier."""
     K, y = RBF(0.8)([[0.0], [0.5], [1.7]]), np.array([1.0, -2.0, 0.4])
     answer = dual_qp(K.copy(), y.copy(), 0.3)
-    require(isinstance(answer, tuple | list) and len(answer) == 2, "Return the pair G, c.")
-    G, c = answer
-    require(np.shape(G) != (3, 3), "Your G is n × n, but each point has two multipliers.")
+    require(isinstance(answer, tuple | list) and len(answer) == 2, "Return the matrix and c.")
+    M, c = answer
+    require(np.shape(M) != (3, 3), "Your matrix is n × n, but each point has two multipliers.")
     want = np.kron([[1, -1], [-1, 1]], K)
     mistakes = {
         "The cross terms are missing: upper times lower multipliers.": np.kron(np.eye(2), K),
         "An upper times a lower multiplier comes with a minus sign.": np.abs(want),
-        "Leave the ½ out of G. The solver's form already has it.": want / 2,
+        "Leave the ½ out of the matrix. The solver's form already has it.": want / 2,
     }
-    expect(G, want, mistakes, otherwise="That is in G.")
+    expect(M, want, mistakes, otherwise="That is in the matrix.")
+    right = "The matrix is right."
     mistakes = {
-        "G is right. In c, y has the wrong sign: the box subtracts it.": np.r_[0.3 + y, 0.3 - y],
-        "G is right. In c, ε is added for both walls.": np.r_[0.3 - y, y - 0.3],
-        "G is right, but ε is missing from c.": np.r_[-y, y],
-        "G is right. Your c is that of D: turn the sign, as the box does.": np.r_[y - 0.3, -y - 0.3],
+        f"{right} In c, y has the wrong sign: the dual subtracts it.": np.r_[0.3 + y, 0.3 - y],
+        f"{right} In c, ε is added for both walls.": np.r_[0.3 - y, y - 0.3],
+        f"{right} In c, ε is missing.": np.r_[-y, y],
+        f"{right} Your c is that of D: turn the sign, to minimise.": np.r_[y - 0.3, -y - 0.3],
     }
-    expect(np.ravel(c), np.r_[0.3 - y, 0.3 + y], mistakes, otherwise="That is in c; G is right.")
+    expect(np.ravel(c), np.r_[0.3 - y, 0.3 + y], mistakes, otherwise=f"{right} This is about c.")
 
 
 import numpy as np

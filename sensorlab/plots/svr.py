@@ -60,16 +60,16 @@ def prices() -> Figure:
 
 
 def walls() -> Figure:
-    """The minimum of ½w² subject to w ≥ h, with the wall on either side of zero."""
+    """The minimum of ½w² subject to w ≥ y, with the wall on either side of zero."""
     fig, axes = plots.figure(1, 2, size=(8.8, 3.0), sharey=True)
     w = np.linspace(-2, 2, 101)
-    titles = {-1: "h = −1: the wall is not touched, α = 0", 1: "h = 1: the wall pushes, α = 1"}
-    for ax, (h, title) in zip(axes, titles.items(), strict=True):
-        ax.axvspan(-2, h, facecolor="#eeeeee", edgecolor="#cccccc", hatch="//", linewidth=0)
-        ax.axvline(h, color=plots.INK, linewidth=1)
-        ax.text(h - 0.08, 2.1, "forbidden", ha="right")
+    titles = {-1: "y = −1: the wall is not touched, α = 0", 1: "y = 1: the wall pushes, α = 1"}
+    for ax, (y, title) in zip(axes, titles.items(), strict=True):
+        ax.axvspan(-2, y, facecolor="#eeeeee", edgecolor="#cccccc", hatch="//", linewidth=0)
+        ax.axvline(y, color=plots.INK, linewidth=1)
+        ax.text(y - 0.08, 2.1, "forbidden", ha="right")
         ax.plot(w, w**2 / 2, color=plots.TRAIN)
-        ax.plot(max(h, 0), max(h, 0) ** 2 / 2, "o", color=plots.MARK, markersize=9)
+        ax.plot(max(y, 0), max(y, 0) ** 2 / 2, "o", color=plots.MARK, markersize=9)
         ax.set(title=title, xlabel="w", xlim=(-2, 2), ylim=(-0.15, 2.35), xticks=range(-2, 3))
     axes[0].set_ylabel("½ w²")
     return fig
@@ -131,7 +131,7 @@ def width_sweep(widths: Any, kept: Any, errors: Any, lssvm_error: float, n: int)
         ax.set(xscale="log", xlabel="ε (Pa)", ylim=(0, 1.1 * max(*ours, theirs)))
         ax.set_xticks(widths, [f"{width:g}" for width in widths])
     left.set(title="Points that the model must keep", ylabel="Support vectors")
-    right.set(title="Error at the seven unseen temperatures", ylabel="Mean test error (Pa)")
+    right.set(title="Test on the seven unseen temperatures", ylabel="Mean absolute error (Pa)")
     right.legend(loc="upper left")
     return fig
 
@@ -141,7 +141,7 @@ def slip_sweep(slips: Any, errors: dict[str, Any]) -> Figure:
     fig, ax = plots.figure()
     for (name, values), marker in zip(errors.items(), "so", strict=True):
         ax.plot(slips, values, marker=marker, label=name, **LOOKS[name])
-    ax.set(xscale="log", xlabel="Size of the slip (Pa)", ylabel="Mean test error (Pa)")
+    ax.set(xscale="log", xlabel="Size of the slip (Pa)", ylabel="Mean absolute test error (Pa)")
     ax.set(title="One training target made wrong on purpose", ylim=(0, None))
     ax.set_xticks(slips, [f"{slip:,}" for slip in slips])
     ax.legend(loc="upper left")
