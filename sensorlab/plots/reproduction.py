@@ -15,12 +15,32 @@ from sensorlab.studies.tables import LI_TABLES, errors_of, printed
 
 TITLES = {"random": "Random third", "fixed": "Fixed partition", "unseen": "Unseen temperature"}
 MAP_LABEL = "Estimate minus reference (Pa)"
+#: A tuned method has the colour and marker of its search. PSO's go to the hybrid kernel.
+_INDEX = {
+    "PSO-Hybrid-LSSVM": 0,
+    "IMA-Hybrid-LSSVM": 1,
+    "CIMA-Hybrid-LSSVM": 2,
+    "PSO-RBF-LSSVM": 7,
+    "PSO-RBF-SVM": 5,
+    "PSO-SVM": 0,
+    "NAPSO-SVM": 3,
+    "GSO-SVM": 4,
+}
+
+
+def look(method: str) -> dict[str, Any]:
+    """The colour, marker and label of a method's curve."""
+    if method in _INDEX:
+        colour, marker = plots.COLOURS[_INDEX[method]], plots.MARKERS[_INDEX[method]]
+    else:
+        colour, marker = (plots.GREY, "s") if method == "polynomial" else (plots.MODEL, "X")
+    return {"color": colour, "marker": marker, "label": method}
 
 
 def scores(results: Results) -> Figure:
-    """Each run's mean test error, their mean, and Li's figure. "SVM" is too far off to show."""
+    """Each run's mean absolute test error, their mean, and Li's. "SVM" is too far off to show."""
     tests = [test for test in TITLES if any(test == key[0] for key in results)]
-    fig, axes = plots.figure(1, len(tests), (8.8, 3.4), sharex=True, sharey=True, squeeze=False)
+    fig, axes = plots.figure(1, len(tests), (8.8, 3.8), sharex=True, sharey=True, squeeze=False)
     paper, marks = printed()["mean"], {}
     for (test, method), outcome in results.items():
         if test in tests and method != "SVM":
@@ -29,9 +49,13 @@ def scores(results: Results) -> Figure:
             (marks["our mean"],) = ax.plot(runs.mean(), method, "o", color=plots.TEST, ms=6)
             if theirs := paper.get((LI_TABLES.get((test, "test"), 0), method)):
                 (marks["printed"],) = ax.plot(1e4 * theirs, method, "kD", mfc="none", ms=8)
-            ax.set(title=TITLES[test], xscale="log", xlabel="Mean test error (10⁻⁴ FS)")
-    ax.xaxis.set_major_formatter("{x:g}")
-    ax.xaxis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] in "25" else "")
+    pa = 1e-4 * load_calibration().full_scale
+    for ax, test in zip(axes[0], tests, strict=True):
+        ax.set(title=TITLES[test], xscale="log", xlabel="Mean absolute test error (10⁻⁴ FS)")
+        top = ax.secondary_xaxis("top", (lambda x: x * pa, lambda x: x / pa), xlabel="Pa")
+        for axis, digits in [(ax.xaxis, "25"), (top.xaxis, "235")]:
+            axis.set_major_formatter("{x:g}")
+            axis.set_minor_formatter(lambda x, _, d=digits: f"{x:g}" * (f"{x:e}"[0] in d))
     ax.margins(y=0.1)
     ax.invert_yaxis()
     fig.legend(marks.values(), marks, loc="outside lower center", ncols=3)
@@ -45,9 +69,9 @@ def convergence(results: Results) -> Figure:
         tuned = {
             m: o["fitness"] for (t, m), o in results.items() if t == test and o["fitness"].size
         }
-        for marker, (method, runs) in zip(plots.MARKERS, tuned.items(), strict=False):
+        for i, (method, runs) in enumerate(tuned.items()):
             best = np.median(runs, axis=0)
-            ax.semilogy(np.arange(len(best)) + 1, best, marker=marker, markevery=3, label=method)
+            ax.semilogy(np.arange(len(best)) + 1, best, markevery=(i % 3, 3), **look(method))
         ax.set(title=TITLES[test], xlabel="Iteration", ylabel="Fitness (MSE, scaled units)")
         ax.locator_params(axis="x", integer=True)
     fig.legend(handles=ax.lines, loc="outside lower center", ncols=3)
@@ -84,8 +108,8 @@ def error_maps(results: Results) -> Figure:
 def residuals(curves: Mapping[str, np.ndarray], title: str, unit: str) -> Figure:
     """Jiang's Figures 4 and 8: several predictors' test residuals on one pair of axes."""
     fig, ax = plots.figure(size=(8.8, 3.0))
-    for marker, (method, curve) in zip(plots.MARKERS, curves.items(), strict=False):
-        ax.plot(curve, marker=marker, mfc="none", linewidth=0.8, label=method)
+    for method, curve in curves.items():
+        ax.plot(curve, mfc="none", linewidth=0.8, **look(method))
     ax.set(title=title, xlabel="Test sample", ylabel=f"Residual ({unit})")
     fig.legend(loc="outside right center")
     return fig

@@ -5,9 +5,10 @@ from functools import cache
 import numpy as np
 
 from sensorlab import plots
+from sensorlab.compensation import LI_METHODS
 from sensorlab.datasets.table1 import load_calibration
 from sensorlab.plots.reproduction import MAP_LABEL, TITLES, draw_map
-from sensorlab.studies.trials import COMPENSATORS, INNER_SOAKS, Budget, Trial
+from sensorlab.studies.trials import INNER_SOAKS, Budget, Trial
 from sensorlab.widgets.controls import menu, slider
 from sensorlab.widgets.panel import Panel, moving
 
@@ -24,7 +25,7 @@ class ErrorMap(Panel):
     def __init__(self, budget: Budget) -> None:
         self.budget, self.table, self.perform = budget, load_calibration(), cache(Trial.perform)
         super().__init__(
-            method=menu("Method", COMPENSATORS, "CIMA-Hybrid-LSSVM"),
+            method=menu("Method", [*LI_METHODS, "polynomial"], "CIMA-Hybrid-LSSVM"),
             test=menu("Test", {title: test for test, title in TITLES.items()}, "fixed"),
             run=slider("Run", 0, 0, INNER_SOAKS - 1, continuous_update=False),
         )
@@ -32,11 +33,12 @@ class ErrorMap(Panel):
     def build(self) -> None:
         left, right = self.figure.subplots(1, 2)
         self.mesh = draw_map(left, 0 * self.table.y, animated=True)
-        self.figure.colorbar(self.mesh, label=MAP_LABEL, extend="both")
+        self.figure.colorbar(self.mesh, extend="both")
         self.dots = moving(left, "o", plots.INK, ms=4, mec="w", mew=0.5)
-        left.set_title("Dots mark the training points")
+        left.set_title(f"{MAP_LABEL}; • training")
         self.sizes = moving(right, "x", plots.TEST)
-        right.set(xlim=(-25, 75), ylim=(0, 5e4), xlabel="Soak (°C)", ylabel="Test error (Pa)")
+        right.set(xlim=(-25, 75), ylim=(0, 5e4), xlabel="Soak (°C)", ylabel="Absolute error (Pa)")
+        right.set_title("The test points")
         right.set_yscale("symlog", linthresh=10)
         right.yaxis.set_major_formatter("{x:,.0f}")
         right.grid(axis="y")
@@ -53,7 +55,7 @@ class ErrorMap(Panel):
         worst = sizes.argmax()
         soak, pressure = plots.signed(test.groups[worst]), plots.signed(test.y[worst] / 1000)
         return (
-            f"Mean error: {np.abs(errors[seen]).mean():,.0f} Pa in training, "
+            f"Mean absolute error: {np.abs(errors[seen]).mean():,.0f} Pa in training, "
             f"{sizes.mean():,.0f} Pa on the test. "
             f"Worst: {sizes.max():,.0f} Pa, at {soak} °C and {pressure} kPa."
         )
