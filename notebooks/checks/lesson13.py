@@ -8,23 +8,27 @@ from scipy.stats import norm
 
 
 def check_log_likelihood(log_likelihood):
-    """Only the first term looks at the errors. The other two count them: $n$ is `len(e)`.
+    """Only the first term looks at the residuals. The other two count them: $n$ is `len(e)`.
     `np.log` is the natural logarithm."""
     for e, eta in [(np.array([4.0, -7.0, 1.0, 2.5]), 3.0), (np.array([0.3, -0.1]), 0.4)]:
         each = norm.logpdf(e, scale=eta)
         want, n = each.sum(), len(e)
         mistakes = {
-            "That is one value for each error. Add them up.": each,
-            "The term −n ln η is missing, so a wider bell would always win.": want + n * np.log(eta),
-            "Each error brings its own −ln η, so there are n of them.": want + (n - 1) * np.log(eta),
+            "That is one value for each point. Add them up.": each,
+            "The term −n ln η is missing, so a wider bell would always win.": (
+                want + n * np.log(eta)
+            ),
+            "Each point brings its own −ln η, so there are n of them.": (
+                want + (n - 1) * np.log(eta)
+            ),
             "The last term, with 2π, is missing.": want + n / 2 * np.log(2 * np.pi),
-            "The last two terms come once for each error. Multiply them by n.": (
+            "The last two terms come once for each point. Multiply them by n.": (
                 want - (n - 1) * norm.logpdf(0, scale=eta)
             ),
             "Divide by the whole of 2η². In Python that needs brackets.": (
                 want + e @ e / 2 * (eta**-2 - eta**2)
             ),
-            "Square each error first, then add.": want + (e @ e - e.sum() ** 2) / (2 * eta**2),
+            "Square each one first, then add.": want + (e @ e - e.sum() ** 2) / (2 * eta**2),
         }
         expect(log_likelihood(e, eta), want, mistakes, otherwise=f"Tried e = {e} and η = {eta}.")
 
@@ -101,7 +105,9 @@ def check_error_bar(error_bar):
         "You added η² to every entry of K. It belongs on the diagonal.": np.sqrt(
             k_star + 0.49 - k @ np.linalg.solve(K + 0.49, k)
         ),
-        "A variance goes with the square of η.": np.linalg.inv(whole + 0.7 * np.eye(5))[4, 4] ** -0.5,
+        "A variance goes with the square of η.": (
+            np.linalg.inv(whole + 0.7 * np.eye(5))[4, 4] ** -0.5
+        ),
         "That is the 95 % band. Return one standard deviation.": 1.96 * np.sqrt(variance),
     }
     expect(error_bar(K.copy(), k, k_star, 0.7), np.sqrt(variance), mistakes)

@@ -10,6 +10,7 @@ from sensorlab.widgets.controls import switch
 from sensorlab.widgets.panel import Panel, moving
 
 HOURS_A_SOAK = 3  # as in Li's calibration
+CEILING = 6000  # Pa: the top of the plot
 
 
 def _rms(values: np.ndarray, rows: int) -> np.ndarray:
@@ -32,16 +33,18 @@ class SoakPlanner(Panel):
         )
         self.trained = moving(ax, "o", plots.TRAIN, ms=7, label="found at a chosen soak")
         self.held_out = moving(ax, "s", plots.TEST, ms=7, label="found at a soak left out")
+        self.off_scale = moving(ax, "^", plots.TEST, ms=8, clip_on=False, label="off the scale")
+        self.off_scale.set_in_layout(False)
         ax.set(xlabel="Temperature (°C)", xlim=(-23, 73), xticks=self.run.soaks)
-        ax.set(ylabel="RMS error (Pa)", yscale="log", ylim=(0.1, 6000))
+        ax.set(ylabel="RMS error (Pa)", yscale="log", ylim=(0.1, CEILING))
         ax.yaxis.set_major_formatter("{x:,g}")
         ax.grid(axis="y")
-        self.figure.legend(loc="outside upper center", ncols=3)
+        self.figure.legend(loc="outside upper center", ncols=4, columnspacing=1, handletextpad=0.4)
 
     def update(self, changed: set[str]) -> str:
         soaks = self.run.soaks
         chosen = np.array([control.value for control in self.controls.values()])
-        for line in (self.expected, self.trained, self.held_out):
+        for line in (self.expected, self.trained, self.held_out, self.off_scale):
             line.set_visible(chosen.sum() >= 2)
         if chosen.sum() < 2:
             return "Choose at least two temperatures: one soak says nothing about drift."
@@ -52,21 +55,32 @@ class SoakPlanner(Panel):
         found = _rms(errors, len(soaks))
         self.expected.set_data(self.temperatures, expected)
         self.trained.set_data(soaks[chosen], found[chosen])
-        self.held_out.set_data(soaks[~chosen], found[~chosen])
-        text = (
+        high = found > CEILING
+        self.held_out.set_data(soaks[~chosen & ~high], found[~chosen & ~high])
+        self.off_scale.set_data(soaks[high], np.full(high.sum(), CEILING))
+        return (
             f"{chosen.sum()} soaks, {HOURS_A_SOAK * chosen.sum()} hours. "
-            f"The model expects up to {self._amount(expected.max())}. "
-        )
-        if chosen.all():
-            return text + "No soak is left to test that on."
-        worst = np.argmax(found * ~chosen)
-        return text + (
-            f"At the soaks left out its RMS error is {self._amount(_rms(found[~chosen], 1)[0])}; "
-            f"the worst is {self._amount(found[worst])}, at {_name(soaks[worst])}."
+            f"{self._promise(expected.max())} {self._test(soaks[~chosen], found[~chosen])}"
         )
 
-    def _amount(self, error: float) -> str:
-        return f"{error:,.0f} Pa" if error < self.run.full_scale else "more than the sensor's range"
+    def _promise(self, largest: float) -> str:
+        if largest < self.run.full_scale:
+            return f"The model expects an RMS error of up to {largest:,.0f} Pa."
+        return (
+            "These soaks cover too little of the range: far from them, the model expects to be "
+            "off by more than the full scale."
+        )
+
+    def _test(self, soaks: np.ndarray, found: np.ndarray) -> str:
+        if not len(soaks):
+            return "No soak is left to test that on."
+        worst, where = found.max(), _name(soaks[found.argmax()])
+        if worst > (limit := self.run.full_scale):
+            return f"At {where}, the worst soak left out, it misses by over {limit:,.0f} Pa."
+        return (
+            f"At the soaks left out its RMS error is {_rms(found, 1)[0]:,.0f} Pa; "
+            f"the worst is {worst:,.0f} Pa, at {where}."
+        )
 
 
 def _name(soak: float) -> str:
