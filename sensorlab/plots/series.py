@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
 from sensorlab import plots
@@ -33,9 +33,19 @@ def causes(cases: Sequence[ErrorSequence]) -> Figure:
             bottom.plot(part - part.max() + ceiling, color=plots.TRAIN, linewidth=1)
             bottom.text(2, ceiling + 0.1 * gap, name, fontsize=9, va="bottom")
             ceiling -= np.ptp(part) + gap
-        bottom.set(xlabel="Sample j", ylabel=f"Causes, stacked ({case.unit})")
+        bottom.set(xlabel="Sample j", ylabel="Causes, on one scale", yticks=[])
         bottom.set_ylim(ceiling + gap / 2, gap)
+        _scale_bar(bottom, gap, case.unit)
     return fig
+
+
+def _scale_bar(ax: Axes, roughly: float, unit: str) -> None:
+    """A bar of a round length, to the right of axes on which only differences of height count."""
+    ticks = MaxNLocator(1, steps=[1, 2, 5]).tick_values(0, roughly)
+    length, middle = ticks[1] - ticks[0], sum(ax.get_ylim()) / 2
+    beside: dict = {"transform": ax.get_yaxis_transform(), "color": plots.INK, "clip_on": False}
+    ax.plot([1.02, 1.02], middle + length * np.array([-0.5, 0.5]), marker="_", **beside)
+    ax.text(1.04, middle, f"{length:g} {unit}", rotation=90, va="center", fontsize=9, **beside)
 
 
 def predictions(shown: Sequence[tuple[ErrorSequence, str, np.ndarray]]) -> Figure:
@@ -50,7 +60,8 @@ def predictions(shown: Sequence[tuple[ErrorSequence, str, np.ndarray]]) -> Figur
         test = rmse(case.values[case.split :], estimates[j >= case.split])
         right.axhline(0, color=plots.GREY, linewidth=0.8)
         right.plot(j, case.values[j] - estimates, color=plots.INK, linewidth=0.8)
-        right.set(title=f"Test RMSE {test:#.3g} {case.unit}", ylabel=f"Residual ({case.unit})")
+        right.set_title(f"Test RMS error {test:#.3g} {case.unit}")
+        right.set_ylabel(f"Residual ({case.unit})")
         for ax in (left, right):
             ax.set_xlabel("Sample j")
             ax.margins(y=0.15)
@@ -60,7 +71,7 @@ def predictions(shown: Sequence[tuple[ErrorSequence, str, np.ndarray]]) -> Figur
 
 
 def rmse_curves(case: ErrorSequence, x: ArrayLike, errors: Mapping, **axis: str) -> Figure:
-    """RMSE against a setting x, on a logarithmic scale: a curve for each entry of ``errors``."""
+    """RMS error against a setting x, on a log scale: a curve for each entry of ``errors``."""
     fig, ax = plots.figure()
     roles = {
         "training": plots.TRAIN,
@@ -71,7 +82,7 @@ def rmse_curves(case: ErrorSequence, x: ArrayLike, errors: Mapping, **axis: str)
     }
     for i, (name, values) in enumerate(errors.items()):
         ax.plot(x, values, marker=plots.MARKERS[i], color=roles.get(name), label=name)
-    ax.set(title=case.name, ylabel=f"RMSE ({case.unit})", yscale="log", **axis)
+    ax.set(title=case.name, ylabel=f"RMS error ({case.unit})", yscale="log", **axis)
     ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     ax.yaxis.set_minor_formatter("")
     ax.yaxis.set_major_formatter("{x:g}")

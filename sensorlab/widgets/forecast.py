@@ -36,9 +36,9 @@ class ForecastExplorer(Panel):
         true = series[case.split :]
         clipped = " Larger residuals are drawn at the edge." if abs(residuals).max() > limit else ""
         return (
-            f"RMSE in {case.unit}: {rmse(series[j[:first]], estimates[:first]):.2f} on {first} "
-            f"training windows, {rmse(true, estimates[first:]):.2f} on the test. The last value "
-            f"scores {rmse(true, series[case.split - 1 : -1]):.2f}.{clipped}"
+            f"RMS error in {case.unit}: {rmse(series[j[:first]], estimates[:first]):.2f} on "
+            f"{first} training windows, {rmse(true, estimates[first:]):.2f} on the test. The last "
+            f"value scores {rmse(true, series[case.split - 1 : -1]):.2f}.{clipped}"
         )
 
     def _draw_sequence(self, case: ErrorSequence, series: np.ndarray) -> None:
