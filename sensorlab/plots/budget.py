@@ -2,8 +2,10 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
 
 from sensorlab import plots
 from sensorlab.assessment import Assessment, Budget
@@ -17,6 +19,18 @@ def label(name: str, unit: str) -> str:
     return (f"{name} ({unit})" if unit else name).replace("$", r"\$")
 
 
+def reference_axis(axis: Axis, run: Calibration) -> None:
+    """Label an axis of reference values. Pascals by the ten thousand are written in kPa."""
+    kilo = run.unit == "Pa" and run.full_scale >= 10_000
+    axis.set_major_formatter((lambda y, _: plots.signed(y / 1000)) if kilo else ScalarFormatter())
+    axis.set_label_text(label("Reference", "kPa" if kilo else run.unit))
+
+
+def _soak_label(run: Calibration) -> str:
+    name, unit = soak_label(run)
+    return label(name.capitalize(), unit)
+
+
 def sweeps(ax: Axes, run: Calibration, errors: np.ndarray) -> None:
     """Errors against the reference, with rising and falling points told apart."""
     ax.axhline(0, color=plots.GREY, lw=0.8)
@@ -24,7 +38,8 @@ def sweeps(ax: Axes, run: Calibration, errors: np.ndarray) -> None:
     for sign, style in SWEEPS.items():
         if (here := way == sign).any():
             ax.plot(run.y[here], errors[here], ls="", alpha=0.7, **style)
-    ax.set(xlabel=label("reference", run.unit), ylabel=label("error", run.unit))
+    reference_axis(ax.xaxis, run)
+    ax.set_ylabel(label("Error", run.unit))
     if run.direction is not None:
         ax.legend(ncols=2, loc="lower right", bbox_to_anchor=(1, 0.98), handletextpad=0)
 
@@ -54,41 +69,45 @@ def adding_errors(parts: dict[str, np.ndarray], unit: str) -> Figure:
         ax.hist(errors, bins, density=True, color="#bbbbbb", histtype="stepfilled")
         for edge in (-errors.std(), errors.std()):
             ax.axvline(edge, color=plots.INK, ls="--", lw=1)
-        ax.set(title=f"{name}: s = {errors.std():.1f} {unit}", xlabel=f"simulated error ({unit})")
-    axes[0].set_ylabel(f"density (1/{unit})")
+        ax.set(title=f"{name}: s = {errors.std():.1f} {unit}", xlabel=f"Simulated error ({unit})")
+    axes[0].set_ylabel(f"Density (1/{unit})")
     return fig
 
 
 def error_map(ax: Axes, result: Assessment, errors: np.ndarray) -> None:
-    """The mean error at each stop of each soak, in per cent of full scale. Suspects are marked."""
+    """The mean error at each stop of each soak, a column a soak. Suspects are marked."""
     run = result.run
     cell = cells(run.groups, levels(run))
-    x, y, error = (means(v, cell) for v in (run.y, run.groups, 100 * errors / run.full_scale))
-    size = float(np.clip(130 / len(run.soaks), 2, 13)) ** 2
+    x, y, error = (means(v, cell) for v in (run.groups, run.y, errors))
+    soaks, stops = len(run.soaks), len(x) / len(run.soaks)
+    width, height = np.clip(190 / soaks, 2, 24), np.clip(140 / stops, 2, 13)  # in points
+    tile = [(-width, -height), (width, -height), (width, height), (-width, height)]
+    tiles: dict = {"marker": tile + tile[:1], "cmap": plots.SIGNED, "norm": CenteredNorm()}
     edges: dict = {"edgecolors": "#bbbbbb", "linewidths": 0.4 * (len(x) < 600)}
-    dots = ax.scatter(
-        x, y, size, error, marker="s", cmap=plots.SIGNED, norm=CenteredNorm(), **edges
-    )
+    dots = ax.scatter(x, y, max(width, height) ** 2, error, **tiles, **edges)
     ax.plot(x[np.isnan(error)], y[np.isnan(error)], ".", color=plots.GREY, ms=3)
     for suspect in result.suspects:
         if suspect.index is None:
-            edge: dict = {"transform": ax.get_yaxis_transform(), "clip_on": False}
-            ax.plot(1, suspect.soak, "<", color=plots.MARK, ms=9, **edge)
+            edge: dict = {"transform": ax.get_xaxis_transform(), "clip_on": False}
+            ax.plot(suspect.soak, 0.99, "v", color=plots.MARK, ms=9, **edge)
         else:
-            ax.plot(run.y[suspect.index], suspect.soak, ms=19, **RING)
-    ax.set(xlabel=label("reference", run.unit), ylabel=label(*soak_label(run)))
-    ax.margins(0.06)
-    ax.figure.colorbar(dots, ax=ax, label="error (% of full scale)", pad=0.03)
+            ax.plot(suspect.soak, run.y[suspect.index], ms=15, **RING)
+    ax.set_xlabel(_soak_label(run))
+    reference_axis(ax.yaxis, run)
+    ax.margins(0.05, 0.08)
+    ax.figure.colorbar(dots, ax=ax, label=label("Error", run.unit), pad=0.03)
 
 
 def soak_errors(ax: Axes, result: Assessment) -> None:
     """Each method's RMS error in each left-out soak."""
+    from sensorlab.plots.reproduction import look  # slow to import, and no report needs it
+
     run = result.run
     soak = cells(run.groups)
-    for i, (method, errors) in enumerate(result.left_out.items()):
+    for method, errors in result.left_out.items():
         rms = np.sqrt(means(errors**2, soak))
-        ax.plot(run.soaks, rms, marker=plots.MARKERS[i], color=plots.COLOURS[i], label=method)
-    ax.set(xlabel=label(*soak_label(run)), ylabel=label("RMS error", run.unit))
+        ax.plot(run.soaks, rms, "--" if method == "polynomial" else "-", ms=6, **look(method))
+    ax.set(xlabel=_soak_label(run), ylabel=label("RMS error", run.unit))
     ax.set_ylim(0, 1.25 * ax.get_ylim()[1])
     ax.legend(ncols=2, loc="upper right")
 
@@ -100,5 +119,5 @@ def bars(ax: Axes, budget: Budget) -> None:
     drawn[int(np.argmax(values))].set(facecolor=plots.MARK, hatch="//", edgecolor="white")
     texts = ["unknown" if t.value is None else two_digits(t.value) for t in budget.terms]
     ax.bar_label(drawn, texts, padding=4)
-    ax.set(xlabel=label("standard uncertainty", budget.unit), xlim=(0, 1.2 * max(values) or 1))
+    ax.set(xlabel=label("Standard uncertainty", budget.unit), xlim=(0, 1.2 * max(values) or 1))
     ax.invert_yaxis()

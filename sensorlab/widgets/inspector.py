@@ -13,7 +13,7 @@ from sensorlab import plots
 from sensorlab.assessment import Assessment, assess
 from sensorlab.assessment.budget import directions, reference_term, two_digits
 from sensorlab.assessment.suspects import find_suspects
-from sensorlab.plots.budget import RING, SWEEPS, label
+from sensorlab.plots.budget import RING, SWEEPS, reference_axis
 from sensorlab.readers import read_calibration
 from sensorlab.resources import shipped
 from sensorlab.widgets.controls import menu, slider, switch
@@ -36,7 +36,7 @@ class Inspector(Panel):
         }
         if path is not None:
             self._files = {Path(path).name: path} | self._files
-        self._own = Path(path).name if path is not None else None
+        self._columns = {Path(path).name: columns} if path is not None else {}  # the user's files
         self._results: dict[tuple, Assessment] = {}
         self._shown: Assessment | None = None
         example = "only if asked, as in: reference=Druck; output=U1"
@@ -84,10 +84,11 @@ class Inspector(Panel):
         )
         names = ["reference", "ADC step", "repeatability", "hysteresis", "model"]
         self.bars = self.right.barh(names, 1, 0.6, color=plots.GREY, animated=True)
-        self.unknown = [
-            self.right.text(0, i, " unknown", va="center", animated=True) for i in range(5)
+        self.values = [
+            self.right.text(0, i, "", va="center", animated=True, parse_math=False)
+            for i in range(5)
         ]
-        self.right.set(xlim=(0, 0.1), xlabel="standard uncertainty (% of full scale)")
+        self.right.set(xlim=(0, 0.1), xlabel="Standard uncertainty (% of full scale)")
         self.right.invert_yaxis()
 
     def update(self, changed: set[str]) -> str:
@@ -95,6 +96,10 @@ class Inspector(Panel):
             self._receive(self["upload"][-1])
         if changed & {"file", "upload"}:  # only the simulated file's certificate is known
             self.controls["reference"].value = 0.02 * (self["file"] == "simulated bench")
+            if "columns" not in changed:
+                self.controls["columns"].value = self._columns.get(self["file"], "")
+        if self["file"] in self._columns:
+            self._columns[self["file"]] = self["columns"]
         if changed & self.slow:
             try:
                 self._shown, self._problem = self._assess(), ""
@@ -108,10 +113,11 @@ class Inspector(Panel):
         budget = replace(budget, terms=(given, *budget.terms[1:]))
         self._shown = replace(self._shown, budget=budget)
         largest = max(budget.terms, key=lambda term: term.value or 0)
-        for bar, text, term in zip(self.bars, self.unknown, budget.terms, strict=True):
+        for bar, text, term in zip(self.bars, self.values, budget.terms, strict=True):
             colour = plots.MARK if term is largest else plots.GREY
             bar.set(width=100 * (term.value or 0) / run.full_scale, color=colour)
-            text.set_visible(term.value is None)
+            value = "unknown" if term.value is None else f"{two_digits(term.value)} {run.unit}"
+            text.set(x=bar.get_width(), text=f" {value}")
         about = f"{len(run)} points in {len(run.soaks)} soaks; {self._shown.model.method} model."
         if budget.expanded is None:
             return f"{about} Too few temperatures to validate, so no expanded uncertainty."
@@ -119,14 +125,16 @@ class Inspector(Panel):
         return f"{about} Expanded uncertainty {total}. Largest term: {largest.name}."
 
     def _receive(self, upload: Any) -> None:
-        self._own, self._results = upload["name"], {}
-        self._files[upload["name"]] = file = io.BytesIO(upload["content"])
-        file.name = upload["name"]
+        """Show an upload. It inherits the Columns box only if that belongs to no other file."""
+        name, self._results = upload["name"], {}
+        self._columns.setdefault(name, "" if self["file"] in self._columns else self["columns"])
+        self._files[name] = file = io.BytesIO(upload["content"])
+        file.name = name
         self.controls["file"].options = list(self._files)
-        self.controls["file"].value = self._own
+        self.controls["file"].value = name
 
     def _assess(self) -> Assessment:
-        columns = self["columns"] if self["file"] == self._own else ""
+        columns = self._columns.get(self["file"], "")
         key = (self["file"], columns, self["model"], self["suspects"])
         if key not in self._results:
             if isinstance(file := self._files[self["file"]], io.BytesIO):
@@ -153,13 +161,14 @@ class Inspector(Panel):
         points = [suspect.index for suspect in result.suspects if suspect.index is not None]
         self.rings.set_data(run.y[points], errors[points])
         self.key.set_visible(run.direction is not None)
-        kind = "Left-out errors" if result.left_out else "Residuals of the fit"
+        kind = "Left-out errors" if result.left_out else "Training errors"
         self.left.set_title(kind + " (simulated)" * run.source.startswith("simulated"))
-        self.left.set(xlabel=label("reference", run.unit), ylabel="error (% of full scale)")
+        reference_axis(self.left.xaxis, run)
+        self.left.set_ylabel("Error (% of full scale)")
         self.left.relim()
         self.left.autoscale_view()
         largest = max(term.value or 0 for term in result.budget.terms) / run.full_scale
-        self.right.set_xlim(0, max(0.1, 110 * largest))
+        self.right.set_xlim(0, 1.35 * max(0.1, 100 * largest))  # with room for the values
 
 
 def _named(text: str) -> dict[str, str]:
