@@ -180,3 +180,10 @@ def test_the_inspector_takes_an_upload_and_asks_about_its_columns():
     panel.controls["columns"].value = "output=Wert"
     np.testing.assert_array_equal(panel.result.run.X, RUN.X)
     assert "reference" in panel.result.budget.missing  # not the simulated file's certificate
+
+    content = FRAME.to_csv(index=False).encode()  # another file has no column "Wert"
+    upload |= {"name": "next.csv", "size": len(content), "content": memoryview(content)}
+    panel.controls["upload"].value = [upload | {"last_modified": datetime(2025, 1, 2)}]
+    assert panel["columns"] == "" and len(panel.result.run) == len(RUN)
+    panel.set(file="mine.csv")
+    assert panel["columns"] == "output=Wert" and len(panel.result.run) == len(RUN)

@@ -94,7 +94,7 @@ def compensation_page(result: Assessment) -> Page:
         f"Errors of the {method} model in each soak when it is left out. Grey dots are the end "
         "soaks, which always stay in."
         if result.left_out
-        else "Residuals on the fitted points. They say nothing about other temperatures."
+        else "Errors on the fitted points. They say nothing about other temperatures."
     )
     caption += " A ring marks a suspect point, and an arrow a suspect soak." * bool(result.suspects)
     page.figure(fig, "The error at each reference value and soak, in colour.", caption)

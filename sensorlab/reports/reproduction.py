@@ -94,7 +94,8 @@ def _li(
         "we chose where the paper is silent.",
         "note",
     )
-    page.figure(draw.scores(results), "Mean test errors.", "All but the untuned SVM, at a glance.")
+    alt, caption = "Mean absolute test errors.", "All but the untuned SVM, at a glance."
+    page.figure(draw.scores(results), alt, caption)
     run = load_calibration()
     outputs = run.X[:, 0].reshape(len(run.soaks), -1)
     drift = 100 * (outputs - outputs[run.soaks == 27]) / np.ptp(outputs[run.soaks == 27])
@@ -126,7 +127,7 @@ def _li(
         page.heading(title)
         chosen = errors[(errors.test == test) & (errors.points == "test")]
         _table(page, chosen, ["runs", "mean", "worst"])
-    page.heading(f"Mean test error minus that of {tables.PROPOSED}")
+    page.heading(f"Mean absolute test error minus that of {tables.PROPOSED}")
     page.paragraph("Low and high bound a paired 95 % interval. If it holds zero, we cannot rank.")
     for test, chosen in gaps.groupby("test", sort=False):
         page.paragraph(draw.TITLES.get(test, "Random third, linear scale"), "note")
