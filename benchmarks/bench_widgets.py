@@ -3,7 +3,7 @@ values across its range, and scores the median. A row gives the widget's slowest
 those that must answer at once, the timeline, and those that show "Working…" meanwhile.
 
 At ten times the size, a widget has the simulated data of `benchmarks/tenfold.py`, ten times its
-population, or ten times its orbit. The ratio is then of that kind's slowest control.
+population and evaluations, or ten times its orbit. The ratio is of each kind's slowest control.
 """
 
 import multiprocessing
@@ -51,8 +51,8 @@ def measure(times):
             import_module("sensorlab.widgets.logistic").STEPS *= 10
         for name in widgets.__all__:
             panel = getattr(widgets, name)()
-            if crowd := panel.controls.get("population"):
-                crowd.max, crowd.value = times * crowd.max, times * crowd.value
+            for size in filter(None, map(panel.controls.get, ["evaluations", "population"])):
+                size.max, size.value = times * size.max, times * size.value
             for key, control in panel.controls.items():
                 kind = "scrub" if key == panel.timeline else "Working…" * (key in panel.slow)
                 found[name, kind] = max(found.get((name, kind), (0, "")), (response(control), key))

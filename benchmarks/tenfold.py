@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sensorlab import bridge, resources
+from sensorlab import bridge, lssvm, resources
 from sensorlab.datasets import series
 
 
@@ -25,6 +25,7 @@ def enlarge(folder):
     lines = (data / "simulated_bench.csv").read_bytes().splitlines(keepends=True)
     (data / "simulated_bench.csv").write_bytes(b"".join(lines[:6] + 10 * lines[6:-1]))
     resources.shipped = lambda name: data if name == "data" else shipped(name)
+    lssvm.cv_mse.__defaults__ = (None, 10 * lssvm.MAX_CONDITION)  # so that C may go as high
     series.angular_instrument = _repeated(series.angular_instrument)
     series.length_grating = _repeated(series.length_grating)
 

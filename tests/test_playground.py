@@ -201,3 +201,8 @@ def test_the_lesson_figures_draw_short_runs_and_exact_zeros():
     assert plots.png(search.progress(results))
     zeros = search.standings(race(lambda z: bowl(z).round(), bowl.bounds, ["pso", "gso"], seeds=3))
     assert zeros.axes[0].get_ylim()[0] < 0 and plots.png(zeros)
+
+
+def test_a_function_that_fails_everywhere_is_named_as_the_cause():
+    with pytest.raises(ValueError, match="NaN or infinity all over the box"):
+        widgets.optimizer_playground(landscape=lambda z: np.nan * z[:, 0], bounds=[(0, 1), (0, 1)])

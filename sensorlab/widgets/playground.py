@@ -162,6 +162,7 @@ class Playground(Panel):
             return
         self.ground = ground = self.grounds.get(name, shift)
         values = ground.grid(100 if name == "own" else 290)
+        pixels = search.shades(values)  # which refuses a map with no finite value
         self.optima.set_data(*ground.optima.T)
         if self._is_new("landscape", name):
             box = ground.bounds
@@ -171,7 +172,7 @@ class Playground(Panel):
             self.map.set_title(f"Map of {ground.name} (pale is low)", fontsize=9.5)
             self.value.set_title(f"Best {ground.labels[2]}; median dotted", fontsize=9.5)
             _fit_axis(self.value, values[np.isfinite(values)], name in TEST_FUNCTIONS)
-        self.backdrop.show(search.shades(values), ground.bounds)
+        self.backdrop.show(pixels, ground.bounds)
         self.shown |= {"ground": (name, shift), "landscape": name}
 
     def _search(self) -> None:
