@@ -18,7 +18,7 @@ from timing import TENFOLD, Row
 
 from sensorlab import widgets
 
-LIMITS = {"": 0.1, "scrub": 0.025}
+LIMITS, SIZES = {"": 0.1, "scrub": 0.025}, {"evaluations", "population"}
 
 
 def values(control):
@@ -51,9 +51,11 @@ def measure(times):
             import_module("sensorlab.widgets.logistic").STEPS *= 10
         for name in widgets.__all__:
             panel = getattr(widgets, name)()
-            for size in filter(None, map(panel.controls.get, ["evaluations", "population"])):
-                size.max, size.value = times * size.max, times * size.value
+            sizes = {key: times * panel[key] for key in SIZES & panel.controls.keys()}
+            for key in sizes:
+                panel.controls[key].max *= times
             for key, control in panel.controls.items():
+                panel.set(**sizes)  # a preset may have changed them
                 kind = "scrub" if key == panel.timeline else "Working…" * (key in panel.slow)
                 found[name, kind] = max(found.get((name, kind), (0, "")), (response(control), key))
     return found

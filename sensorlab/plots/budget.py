@@ -12,6 +12,7 @@ from sensorlab.assessment import Assessment, Budget
 from sensorlab.assessment.budget import cells, directions, levels, means, two_digits
 from sensorlab.assessment.calibration import soak_label
 from sensorlab.calibration import Calibration
+from sensorlab.plots.sensor import SWEEPS
 
 
 def label(name: str, unit: str) -> str:
@@ -45,11 +46,6 @@ def sweeps(ax: Axes, run: Calibration, errors: np.ndarray) -> None:
 
 
 RING: dict = {"marker": "o", "ls": "", "mec": plots.MARK, "mfc": "none", "mew": 2}
-SWEEPS: dict[int, dict] = {
-    1: {"marker": "^", "color": plots.COLOURS[7], "label": "rising"},
-    -1: {"marker": "v", "color": plots.COLOURS[4], "label": "falling"},
-    0: {"marker": "o", "color": plots.INK},
-}
 
 
 def coverage(ax: Axes, run: Calibration, errors: np.ndarray, limit: float) -> None:

@@ -46,7 +46,7 @@ def matrices(tables: Mapping[str, np.ndarray]) -> Figure:
 
 def likenesses(grams: Mapping[str, np.ndarray]) -> Figure:
     """Gram matrices with entries from 0 to 1, each under its title, on one colour scale."""
-    fig, axes = plots.figure(1, len(grams), (1.6 + 2.4 * len(grams), 2.9), sharey=True)
+    fig, axes = plots.figure(1, len(grams), (1.6 + 2.4 * len(grams), 3.15), sharey=True)
     for ax, (title, gram) in zip(axes, grams.items(), strict=True):
         image = _draw_matrix(ax, title, gram, cmap="Purples", vmin=0, vmax=1)
         ax.label_outer()

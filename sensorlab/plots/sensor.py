@@ -8,6 +8,13 @@ from numpy.typing import ArrayLike
 from sensorlab import plots
 from sensorlab.calibration import Calibration
 
+#: The look of points on a rising sweep, a falling one, and one of unknown direction.
+SWEEPS: dict[int, dict] = {
+    1: {"marker": "^", "color": plots.COLOURS[7], "label": "rising"},
+    -1: {"marker": "v", "color": plots.COLOURS[4], "label": "falling"},
+    0: {"marker": "o", "color": plots.INK},
+}
+
 
 def draw_soaks(ax: Axes, run: Calibration, values: ArrayLike) -> None:
     """Draw one value for each point of ``run`` against pressure, a curve for each soak.

@@ -13,7 +13,8 @@ from sensorlab import plots
 from sensorlab.assessment import Assessment, assess
 from sensorlab.assessment.budget import directions, reference_term, two_digits
 from sensorlab.assessment.suspects import find_suspects
-from sensorlab.plots.budget import RING, SWEEPS, reference_axis
+from sensorlab.plots.budget import RING, reference_axis
+from sensorlab.plots.sensor import SWEEPS
 from sensorlab.readers import read_calibration
 from sensorlab.resources import shipped
 from sensorlab.widgets.controls import menu, slider, switch
