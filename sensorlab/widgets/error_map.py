@@ -5,10 +5,9 @@ from functools import cache
 import numpy as np
 
 from sensorlab import plots
-from sensorlab.compensation import LI_METHODS
 from sensorlab.datasets.table1 import load_calibration
 from sensorlab.plots.reproduction import MAP_LABEL, TITLES, draw_map
-from sensorlab.studies.trials import INNER_SOAKS, Budget, Trial
+from sensorlab.studies.trials import COMPENSATORS, INNER_SOAKS, Budget, Trial
 from sensorlab.widgets.controls import menu, slider
 from sensorlab.widgets.panel import Panel, moving
 
@@ -25,7 +24,7 @@ class ErrorMap(Panel):
     def __init__(self, budget: Budget) -> None:
         self.budget, self.table, self.perform = budget, load_calibration(), cache(Trial.perform)
         super().__init__(
-            method=menu("Method", [*LI_METHODS, "polynomial"], "CIMA-Hybrid-LSSVM"),
+            method=menu("Method", COMPENSATORS, "CIMA-Hybrid-LSSVM"),
             test=menu("Test", {title: test for test, title in TITLES.items()}, "fixed"),
             run=slider("Run", 0, 0, INNER_SOAKS - 1, continuous_update=False),
         )
