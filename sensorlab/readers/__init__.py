@@ -4,7 +4,6 @@
 among them, and ``numerals`` turns text into numbers. The other modules know what the columns mean.
 """
 
-from sensorlab.readers.calibration import read_calibration
-from sensorlab.readers.series import read_series
+import lazy_loader
 
-__all__ = ["read_calibration", "read_series"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -11,8 +11,6 @@ from itertools import repeat
 from pathlib import Path
 from typing import IO, Any
 
-from openpyxl import load_workbook
-
 from sensorlab.readers.numerals import kind
 
 Source = str | Path | IO[bytes]
@@ -103,6 +101,8 @@ def read_sheet(
 
 def _workbook(name: str, content: bytes) -> dict[str, Sheet]:
     """Each sheet of a workbook by its title, as rows of text divided by tabs."""
+    from openpyxl import load_workbook  # slow to import, and text files need none of it
+
     found = {}
     try:
         for page in load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
