@@ -12,6 +12,7 @@ from sensorlab.assessment import Assessment, Budget
 from sensorlab.assessment.budget import cells, directions, levels, means, two_digits
 from sensorlab.assessment.calibration import soak_label
 from sensorlab.calibration import Calibration
+from sensorlab.plots.methods import look
 from sensorlab.plots.sensor import SWEEPS
 
 
@@ -96,8 +97,6 @@ def error_map(ax: Axes, result: Assessment, errors: np.ndarray) -> None:
 
 def soak_errors(ax: Axes, result: Assessment) -> None:
     """Each method's RMS error in each left-out soak."""
-    from sensorlab.plots.reproduction import look  # slow to import, and no report needs it
-
     run = result.run
     soak = cells(run.groups)
     for method, errors in result.left_out.items():

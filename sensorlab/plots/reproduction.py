@@ -10,31 +10,12 @@ from matplotlib.figure import Figure
 
 from sensorlab import plots
 from sensorlab.datasets.table1 import load_calibration
+from sensorlab.plots.methods import look
 from sensorlab.studies.running import Results
 from sensorlab.studies.tables import LI_TABLES, errors_of, printed
 
 TITLES = {"random": "Random third", "fixed": "Fixed partition", "unseen": "Unseen temperature"}
 MAP_LABEL = "Estimate minus reference (Pa)"
-#: A tuned method has the colour and marker of its search. PSO's go to the hybrid kernel.
-_INDEX = {
-    "PSO-Hybrid-LSSVM": 0,
-    "IMA-Hybrid-LSSVM": 1,
-    "CIMA-Hybrid-LSSVM": 2,
-    "PSO-RBF-LSSVM": 7,
-    "PSO-RBF-SVM": 5,
-    "PSO-SVM": 0,
-    "NAPSO-SVM": 3,
-    "GSO-SVM": 4,
-}
-
-
-def look(method: str) -> dict[str, Any]:
-    """The colour, marker and label of a method's curve."""
-    if method in _INDEX:
-        colour, marker = plots.COLOURS[_INDEX[method]], plots.MARKERS[_INDEX[method]]
-    else:
-        colour, marker = (plots.GREY, "s") if method == "polynomial" else (plots.MODEL, "X")
-    return {"color": colour, "marker": marker, "label": method}
 
 
 def scores(results: Results) -> Figure:
