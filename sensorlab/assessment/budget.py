@@ -70,8 +70,10 @@ def two_digits(value: float) -> str:
 def levels(run: Calibration) -> np.ndarray:
     """Number the stops of the sweep. References that differ by a hair are the same stop."""
     stop = clusters(run.y, run.full_scale / 500)
-    widest = max(np.ptp(run.y[stop == i]) for i in range(stop.max() + 1))
-    return stop if widest < run.full_scale / 100 else clusters(run.y, 0)
+    values, counts = np.sort(run.y), np.bincount(stop)
+    ends = counts.cumsum()
+    widths = values[ends - 1] - values[ends - counts]
+    return stop if widths.max() < run.full_scale / 100 else clusters(run.y, 0)
 
 
 def directions(run: Calibration) -> np.ndarray:

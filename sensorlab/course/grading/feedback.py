@@ -35,7 +35,7 @@ def write_reports(
             path.unlink(missing_ok=True)
     write_whole(folder / "marks.csv", "\ufeff" + csv_text(rows))  # the mark tells Excel it is UTF-8
     write_whole(folder / "feedback.zip", zipped(pages))
-    write_whole(folder / "summary.html", str(_summary(assignment, results, lines)))
+    _summary(assignment, results, lines).save(folder / "summary.html")
 
 
 def _shown(marks: float | None) -> str:

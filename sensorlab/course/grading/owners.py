@@ -91,13 +91,12 @@ def attribute(
     files: dict[str, list[Submission]] = defaultdict(list)
     notes: dict[str, list[str]] = defaultdict(list)
 
-    def named(submission: Submission) -> set[str]:
-        return directory.of_path(submission.path.replace(name, ""))
-
-    certain = {who for owners in map(named, submissions) if len(owners) == 1 for who in owners}
-    certain |= {who for who, earlier in kept.items() if named(earlier) == {who}}
+    paths = {file.path for file in [*submissions, *kept.values()]}
+    named = {path: directory.of_path(path.replace(name, "")) for path in paths}
+    certain = {who for s in submissions if len(named[s.path]) == 1 for who in named[s.path]}
+    certain |= {who for who, earlier in kept.items() if named[earlier.path] == {who}}
     for submission in sorted(submissions, key=lambda s: s.path):
-        owners, claimant = named(submission), by_id.get(plain_id(submission.claimed))
+        owners, claimant = named[submission.path], by_id.get(plain_id(submission.claimed))
         path = submission.path if submission.path.isprintable() else ascii(submission.path)
         if len(owners) == 1:
             (owner,) = owners
@@ -132,7 +131,7 @@ def attribute(
         if earlier.identity() in downloaded:
             continue  # it has just been judged afresh, and may have turned out to be another's
         new = chosen.get(owner)
-        outranked = new and named(new) == {owner} != named(earlier)
+        outranked = new and named[new.path] == {owner} != named[earlier.path]
         if new and (outranked or _latest([new, earlier]) is new):
             notes[owner].append(f"Replaced: {new.path} was marked in place of earlier work.")
         else:

@@ -82,11 +82,12 @@ def prove(assignment: Assignment, sensor: tuple[str, str], examples: bool = True
         if any(marks for marks, _ in results):
             raise ValueError(f"A blank notebook earns marks for {name}.")
     names = here.names | {"lesson": here.names["assignment"]}
+    text = prose(assignment.notebook().cells)
     try:
         for question in assignment.exercises:
             proof.exercise(names, question.name, **question.examples)
         for claim in assignment.claims:
-            proof.claim(names, claim, prose(assignment.notebook().cells))
+            proof.claim(names, claim, text)
     except AssertionError as error:
         raise ValueError(f"A claim or a known answer does not hold. {error}") from error
 
