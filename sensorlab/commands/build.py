@@ -10,13 +10,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--solved", type=Path, metavar="DIR", help="write solved notebooks to DIR instead"
     )
+    parser.add_argument(
+        "--mutants",
+        action="store_true",
+        help="write nothing, but list the slips in the model solutions that the checks let through",
+    )
 
 
-def run(args: Namespace) -> None:
+def run(args: Namespace) -> int:
     from joblib import Parallel, delayed
 
     from sensorlab.course.build import build
-    from sensorlab.course.source import find_sources
+    from sensorlab.course.source import Source, find_sources
 
     sources = find_sources(args.lessons)
     wanted = tuple(name.zfill(2) for name in args.only)
@@ -24,9 +29,18 @@ def run(args: Namespace) -> None:
         if not any(path.stem.startswith(name) for path in sources):
             raise ValueError(f"There is no lesson {name} in {args.lessons}.")
     sources = [path for path in sources if path.stem.startswith(wanted or "")]
+    if args.mutants:
+        from sensorlab.course.authoring.mutation import print_survivors
+
+        return int(sum(map(print_survivors, sources)) > 0)
     folder = args.solved or args.lessons.resolve().parent / "notebooks"
     if args.solved and any((folder / f"{path.stem}.ipynb").exists() for path in sources):
         raise ValueError(f"{folder} already holds these notebooks. Name a new folder.")
+    if args.solved:
+        for name in (name for path in sources for name in Source(path).pieces()):
+            if (folder / f"mylab/{name}.py").exists():
+                raise ValueError(f"{folder} already holds mylab/{name}.py. Name a new folder.")
     jobs = (delayed(build)(path, folder, bool(args.solved)) for path in sources)
     for notebook in Parallel(-1 if len(sources) > 1 else 1, return_as="generator")(jobs):
         print(notebook)
+    return 0

@@ -1,6 +1,7 @@
 """Run a lesson from its source, and write the notebook that a student opens."""
 
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 import nbformat
@@ -8,6 +9,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
+from sensorlab.course.library import frame, stamped
 from sensorlab.course.saving import drop_widget_views
 from sensorlab.course.source import Source, as_notebook
 from sensorlab.files import write_whole
@@ -37,16 +39,22 @@ def is_fresh(source: Source, folder: Path) -> bool:
     )
 
 
-def execute(source: Source, with_solutions: bool = False, first: str = "") -> NotebookNode:
+def execute(
+    source: Source, with_solutions: bool = False, first: str = "", with_mylab: bool = False
+) -> NotebookNode:
     """Run a lesson with its proofs in an empty folder, and return it without them.
 
-    ``first`` is code to run before the lesson, unseen.
+    ``first`` is code to run before the lesson, unseen. ``with_mylab`` puts the earlier lessons'
+    solved builds in the folder.
     """
     notebook = source.notebook(with_solutions)
     if first:
         notebook.cells.insert(0, nbformat.v4.new_code_cell(first, metadata={"tags": ["proof"]}))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        _write(source.checks(), Path(folder))
+        for other in [*source.with_builds(), source]:
+            _write(other.checks(), Path(folder))
+            if with_mylab and other.path < source.path:
+                _write_mylab(other, Path(folder))
         client = NotebookClient(
             notebook,
             timeout=600,
@@ -62,6 +70,10 @@ def execute(source: Source, with_solutions: bool = False, first: str = "") -> No
             cell = next(c for c in notebook.cells for out in c.get("outputs", []) if "ename" in out)
             where = "" if _is_proof(cell) else f"\nin:\n{cell.source}"
             raise ValueError(f"{source.path.name}: {error.ename}: {error.evalue}{where}") from None
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if (said := output.get("data", {}).get("text/plain", "")).startswith("Not yet. "):
+                raise ValueError(f"{source.path.name}: {said}\nin:\n{cell.source}")
     drop_widget_views(notebook)
     return without_proofs(notebook)
 
@@ -69,7 +81,12 @@ def execute(source: Source, with_solutions: bool = False, first: str = "") -> No
 def build(path: Path, folder: Path, with_solutions: bool = False) -> Path:
     """Write one source's notebook and checks into ``folder``, if it runs to its end."""
     source, name = Source(path), f"{path.stem}.ipynb"
-    text = nbformat.writes(execute(source, with_solutions)) + "\n"
+    text = nbformat.writes(execute(source, with_solutions, with_mylab=with_solutions)) + "\n"
+    if with_solutions:
+        _write_mylab(source, folder)
+    elif source.exercises:
+        for outdated in folder.glob(f"checks/lesson{path.stem[:2]}*"):
+            outdated.unlink()
     _write(source.checks() | {name: text}, folder)
     return folder / name
 
@@ -78,6 +95,11 @@ def _is_proof(cell: NotebookNode) -> bool:
     return "proof" in cell.metadata.get("tags", [])
 
 
-def _write(files: dict[str, str], folder: Path) -> None:
+def _write_mylab(source: Source, folder: Path) -> None:
+    if pieces := {f"{name}.py": stamped(code) for name, code in source.pieces().items()}:
+        _write(frame() | pieces, folder / "mylab")
+
+
+def _write(files: Mapping[str, str | bytes], folder: Path) -> None:
     for name, text in files.items():
         write_whole(folder / name, text)

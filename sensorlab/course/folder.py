@@ -17,7 +17,7 @@ def update_folder(shipped: Path, folder: Path) -> list[str]:
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         written = {}  # then any file that differs from ours counts as the student's
     edited = []
-    for original in sorted([*shipped.glob("*.ipynb"), *shipped.glob("checks/*.py")]):
+    for original in sorted([*shipped.glob("*.ipynb"), *shipped.glob("checks/lesson*")]):
         name = original.relative_to(shipped).as_posix()
         ours = _fingerprint(original)
         theirs = _fingerprint(folder / name) if (folder / name).exists() else None

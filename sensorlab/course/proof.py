@@ -4,7 +4,11 @@ Each works on a copy of the notebook's names, so it leaves nothing behind for la
 """
 
 import ast
+import re
+from collections.abc import Callable
 from typing import Any
+
+from sensorlab.course.verdicts import Verdict, judge
 
 
 def claim(names: dict[str, Any], code: str, prose: str) -> None:
@@ -22,17 +26,32 @@ def claim(names: dict[str, Any], code: str, prose: str) -> None:
 
 
 def exercise(names: dict[str, Any], name: str, right: list[str], wrong: list[str]) -> None:
-    """Assert that a check passes each right answer, and names the mistake in each wrong one."""
+    """Prove an assignment's check, on answers that are run among the notebook's names."""
 
-    def verdict(code: str) -> str:
+    def verdict(code: str) -> Verdict:
         scratch = dict(names)
         exec(code, scratch)
-        return repr(names["lesson"].check(name, scratch[name]))
+        return names["lesson"].check(name, scratch[name])
 
+    _prove(verdict, right, wrong)
+
+
+def task(names: dict[str, Any], label: str, right: list[str], wrong: list[str]) -> None:
+    """Prove a lesson's check, on answers that stand alone."""
+    task = names["lesson"]._key.tasks[label]
+    _prove(lambda code: judge(lambda: task.hold(task.load(code))), right, wrong)
+
+
+def message_of(wrong: str) -> str:
+    """What a ``wrong`` cell is to be told: its ``# says:`` lines, joined."""
+    return " ".join(re.findall(r"^# says: *(.*)", wrong, re.M))
+
+
+def _prove(verdict: Callable[[str], Verdict], right: list[str], wrong: list[str]) -> None:
+    """Assert that a check passes each right answer, and names the mistake in each wrong one."""
     for code in right:
-        assert (said := verdict(code)).startswith("Correct"), f"{said}\nfor:\n{code}"
-    messages = [verdict(code) for code in wrong]
+        assert (found := verdict(code)), f"{found}\nfor:\n{code}"
+    messages = [repr(verdict(code)) for code in wrong]
     for code, said in zip(wrong, messages, strict=True):
-        expected = code.splitlines()[0].removeprefix("# says:").strip()
-        assert said.startswith("Not yet") and expected in said, f"{said}\nfor:\n{code}"
-    assert len(set(messages)) == len(messages), f"Two mistakes in {name} get the same message."
+        assert said.startswith("Not yet") and message_of(code) in said, f"{said}\nfor:\n{code}"
+    assert len(set(messages)) == len(messages), f"Two mistakes get the same message: {messages}"

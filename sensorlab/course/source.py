@@ -1,18 +1,34 @@
-"""Turn a lesson's source into notebook cells and a module of checks. See docs/authoring.md."""
+"""Turn a lesson's source into notebook cells and a file of checks. See docs/authoring.md."""
 
 import ast
+import hashlib
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import jupytext
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from sensorlab.course.carrying import (
+    as_file,
+    bound,
+    defined,
+    foreign_imports,
+    needed,
+    statements,
+    undefined,
+)
+from sensorlab.course.checks import read_magic
+from sensorlab.course.proof import message_of
+
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 _BLOCK = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$\n?", re.M | re.S)
 _LINE = re.compile(r"^(.*? = | *return ).*  # SOLUTION$", re.M)
+_SWAP = re.compile(r"^# instead of: (.+)\n# write:(.*)", re.M)
 
 
 def blank(code: str) -> str:
@@ -62,28 +78,111 @@ def as_notebook(cells: list[NotebookNode]) -> NotebookNode:
 
 @dataclass
 class Exercise:
-    """An exercise cell, and the hidden cells that follow it."""
+    """An exercise or a build, the code that runs before it, and the hidden cells that follow it."""
 
-    code: str
+    cell: str
+    is_build: bool
+    history: list[str]
     checker: list[str] = field(default_factory=list)
     right: list[str] = field(default_factory=list)
     wrong: list[str] = field(default_factory=list)
 
+    @property
+    def code(self) -> str:
+        """The cell with its solution marked, less a build's ``%%mylab`` line."""
+        return self.cell.partition("\n")[2] if self.is_build else self.cell
+
+    @property
+    def _magic(self) -> tuple[str, list[str]]:
+        return read_magic(self.cell.splitlines()[0].removeprefix("%%mylab"))
+
+    @property
+    def _own_check(self) -> tuple[str, str] | None:
+        found = [find_check(code) for code in self.checker if re.search("^def check_", code, re.M)]
+        return found[0] if found else None
+
+    @property
+    def name(self) -> str:
+        """A build's piece; or the name that ``check_NAME`` gives; or the last that is defined."""
+        if self.is_build:
+            return self._magic[0]
+        if self._own_check:
+            return self._own_check[0]
+        return min([s.binds for s in statements(self.code) if s.binds][-1])
+
+    @property
+    def label(self) -> str:
+        """What ``lesson.check`` calls it."""
+        return f"mylab/{self.name}.py" if self.is_build else self.name
+
+    @property
+    def hint(self) -> str:
+        """The docstring of the first checker cell, or else of its ``check_NAME``."""
+        first = ast.get_docstring(ast.parse(self.checker[0])) if self.checker else ""
+        return first or (self._own_check or ("", ""))[1]
+
+    def alone(self, code: str) -> str:
+        """An answer, with all that it needs from the cells before it."""
+        if self.is_build:
+            return as_file(code, self._magic[1], self.history)[0]
+        earlier = [s for cell in self.history for s in statements(cell) if "lesson" not in s.binds]
+        return "\n\n".join([*(s.text for s in needed(code, earlier)), code]) + "\n"
+
+    def variant(self, cell: str) -> str:
+        """The answer that a ``right`` or ``wrong`` cell stands for."""
+        code = solved(self.code)
+        for old, new in _SWAP.findall(cell):
+            if code.count(old) != 1:
+                raise ValueError(f"{old!r} must occur once in the solution of {self.label}.")
+            code = code.replace(old, new.strip())
+        return f"{code}\n\n\n{cell}" if self.is_build or _SWAP.search(cell) else cell
+
+    def record(self) -> dict[str, Any]:
+        """What the student's side needs of it: the fields of a ``Task``."""
+        self._verify()
+        return {
+            "name": self.name,
+            "is_build": self.is_build,
+            "model": self.alone(solved(self.code)),
+            "blank": blank(self.code),
+            "checkers": self.checker,
+            "mistakes": {message_of(cell): self.alone(self.variant(cell)) for cell in self.wrong},
+            "carries": self._magic[1] if self.is_build else [],
+        }
+
+    def _verify(self) -> None:
+        faults = {
+            "well-formed solution markers": "SOLUTION" in blank(self.code)
+            or "SOLUTION" not in self.code,
+            "a checker cell with the hint as its docstring": not self.hint,
+            "a `# says:` line atop each wrong cell": not all(map(message_of, self.wrong)),
+        }
+        compares = self._own_check or any("def case(" in code for code in self.checker)
+        faults["a checker cell that defines case"] = not compares and (
+            self.is_build or self.name in defined(self.code)
+        )
+        if self.is_build:
+            file = self.alone(solved(self.code))
+            lacks = undefined(file) | ({*self._magic[1]} - bound(file))
+            faults["a first line such as %%mylab lssvm.py"] = not self.cell.startswith("%%mylab ")
+            faults[f"to define or import {sorted(lacks)}"] = bool(lacks)
+            faults["to import only NumPy, mylab and Python's own"] = bool(foreign_imports(file))
+        for need in (need for need, lacking in faults.items() if lacking):
+            raise ValueError(f"This exercise or build needs {need}:\n{self.cell}")
+
     def cells(self, with_solution: bool) -> list[NotebookNode]:
         """The exercise, its check, the folded hint and solution, and the proof of the check."""
-        name, hint = find_check("\n".join(self.checker)) if self.checker else ("", "")
-        if not (hint and self.right and len(self.wrong) >= 2) or "SOLUTION" in blank(self.code):
-            raise ValueError(
-                "An exercise needs well-formed solution markers, one check_NAME function with "
-                f"the hint as its docstring, a right cell and two wrong cells:\n{self.code}"
-            )
-        solution = solved(self.code)
-        helps = [folded("Hint", hint), folded("Solution", f"```python\n{solution}\n```")]
+        self._verify()
+        right = [self.alone(code) for code in [solved(self.code), *map(self.variant, self.right)]]
+        wrong = [self.alone(self.variant(cell)) for cell in self.wrong]
+        answer = "" if self.is_build else f", {self.name}"
+        code = solved(self.cell) if with_solution else blank(self.cell)
         return [
-            _code(solution if with_solution else blank(self.code), "exercise"),
-            _code(f'lesson.check("{name}", {name})', "check"),
-            new_markdown_cell("\n\n".join(helps)),
-            _proof("exercise", name, [solution, *self.right], self.wrong),
+            _code(code, "build" if self.is_build else "exercise"),
+            _code(f'lesson.check("{self.label}"{answer})', "check"),
+            new_markdown_cell(folded("Hint", self.hint)),
+            new_markdown_cell(folded("Solution", f"```python\n{solved(self.cell)}\n```")),
+            _proof("task", self.label, right, wrong),
         ]
 
 
@@ -93,40 +192,64 @@ class Source:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.parts: list[NotebookNode | Exercise] = []
-        exercise = None
+        self.exercises: list[Exercise] = []
+        history: list[str] = []
         for role, cell in read_cells(path.read_text(encoding="utf-8-sig")):
-            if role == "exercise":
-                self.parts.append(exercise := Exercise(cell.source))
+            if role in ("exercise", "build"):
+                self.exercises.append(Exercise(cell.source, role == "build", history.copy()))
+                self.parts.append(self.exercises[-1])
             elif role in ("checker", "right", "wrong"):
-                if exercise is None:
+                if not self.exercises:
                     raise ValueError(f"{path.name}: a {role} cell comes before any exercise.")
-                getattr(exercise, role).append(cell.source)
+                getattr(self.exercises[-1], role).append(cell.source)
+                continue
             else:
                 self.parts.append(cell)
+            if cell.cell_type == "code" and role != "claim":
+                history.append(solved(cell.source))
+
+    @property
+    def edition(self) -> str:
+        """A name for these exercises. Mending a check or the prose leaves it as it was."""
+        cells = "\n".join(exercise.cell for exercise in self.exercises)
+        return hashlib.sha256(cells.encode()).hexdigest()[:6]
+
+    def record(self) -> dict[str, Any]:
+        """The lesson's exercises and builds, as a ``Key`` reads them."""
+        tasks = [exercise.record() for exercise in self.exercises]
+        return {"format": 2, "lesson": int(self.path.stem[:2]), "tasks": tasks}
 
     def checks(self) -> dict[str, str]:
-        """The lesson's module of checks by its path beside the notebook; empty if it has none."""
-        code = [c for p in self.parts if isinstance(p, Exercise) for c in p.checker]
-        header = (
-            f'"""The checks of {self.path.stem}. Built from its source: edit that instead."""\n\n'
-            "from sensorlab.course.checks import expect, require  # noqa: F401, RUF100"
-        )
-        name = f"checks/lesson{self.path.stem[:2]}.py"
-        return {name: "\n\n\n".join([header, *code]) + "\n"} if code else {}
+        """The lesson's file of checks by its path beside the notebook; empty if it has none."""
+        if not self.exercises:
+            return {}
+        name = f"checks/lesson{self.path.stem[:2]}-{self.edition}.json"
+        return {name: json.dumps(self.record(), indent=1, ensure_ascii=False) + "\n"}
+
+    def pieces(self) -> dict[str, str]:
+        """The solved files of mylab that this lesson builds, by name."""
+        return {e.name: e.alone(solved(e.code)) for e in self.exercises if e.is_build}
+
+    def with_builds(self) -> list["Source"]:
+        """The other lessons of this folder that build a piece of mylab."""
+        others = sorted({*self.path.parent.glob("[0-9][0-9]_*.md")} - {self.path})
+        return [Source(path) for path in others if b"\n%%mylab " in path.read_bytes()]
 
     def notebook(self, with_solutions: bool = False) -> NotebookNode:
         """The notebook before it is run, hidden ``proof`` cells included."""
         text = prose([part for part in self.parts if not isinstance(part, Exercise)])
-        cells = []
+        cells: list[NotebookNode] = []
         for part in self.parts:
             if isinstance(part, Exercise):
+                cells[-1:] = [new for last in cells[-1:] for new in _set_off(last, part.is_build)]
                 cells += part.cells(with_solutions)
             elif part.cell_type == "markdown":
                 cells.append(new_markdown_cell(part.source))
             elif "claim" in (tags := part.metadata.get("tags", [])):
                 cells.append(_proof("claim", part.source, text))
             else:
-                cells.append(_code(part.source, *tags))
+                code = re.sub(r"\bLesson\((\d+)\)", rf'Lesson(\1, "{self.edition}")', part.source)
+                cells.append(_code(code if self.exercises else part.source, *tags))
         if self.path.stem != "contents":
             cells.append(new_markdown_cell(self._links()))
         return as_notebook(cells)
@@ -150,7 +273,22 @@ def find_sources(folder: Path) -> list[Path]:
 
 
 def _code(source: str, *tags: str) -> NotebookNode:
-    return new_code_cell(source, metadata={"tags": list(tags)} if tags else {})
+    cell = new_code_cell(source, metadata={"tags": list(tags)} if tags else {})
+    if "draws" in tags:
+        cell.metadata.jupyter = {"source_hidden": True}
+    return cell
+
+
+def _set_off(cell: NotebookNode, is_build: bool) -> list[NotebookNode]:
+    """The cell before an exercise, with the exercise's own words in a coloured box."""
+    starts = [found.start() for found in re.finditer(r"^\*\*(Exercise|Build)", cell.source, re.M)]
+    if cell.cell_type != "markdown" or not starts:
+        return [cell]
+    before, words = cell.source[: starts[-1]].strip(), cell.source[starts[-1] :]
+    colour = "#e69f00" if is_build else "#0072b2"
+    style = f"border-left:6px solid {colour};background-color:{colour}1a;padding:10px 14px 2px"
+    box = f'<div class="task" style="{style}">\n\n{words}\n\n</div>'
+    return [new_markdown_cell(text) for text in (before, box) if text]
 
 
 def _proof(function: str, *arguments: object) -> NotebookNode:
