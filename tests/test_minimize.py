@@ -19,6 +19,7 @@ from sensorlab.optimize import (
     differential_evolution,
     landscape,
     lssvm_landscape,
+    nelder_mead,
     race,
 )
 from sensorlab.optimize.landscapes import TEST_FUNCTIONS, sphere
@@ -138,9 +139,11 @@ def test_methods_can_share_a_start(method):
 @every_method
 def test_stepping_by_hand_matches_minimize(method):
     run, optimizer = minimize(sphere, BOX, method, 8), METHODS[method](BOX, 8)
-    for batch in run.points.reshape(-1, 8, 2):
-        assert_array_equal(optimizer.ask(), batch)
+    asked = []
+    while len(asked) < run.nfev:
+        asked.extend(optimizer.ask().copy())
         optimizer.tell(sphere(optimizer.ask()))
+    assert_array_equal(asked, run.points)
     with pytest.raises(ValueError, match="Call ask"):
         optimizer.tell(np.zeros(8))
 
@@ -188,11 +191,38 @@ def test_a_worker_process_agrees_and_numpys_global_state_is_untouched():
         ({"start": [[0, 9]] * 50}, "within the bounds"),
         ({"start": [[0, 0]] * 3}, "3 rows"),
         ({"f": lambda z: z.sum()}, "one value for each"),
+        ({"method": PSO(BOX)}, "the class PSO itself"),
     ],
 )
 def test_nonsense_is_refused(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         minimize(**{"f": sphere, "bounds": BOX} | arguments)
+
+
+@pytest.mark.parametrize("d", [2, 3, 5])
+@pytest.mark.parametrize("f", [lambda z: z[0] ** 2 + z[1] ** 2, lambda z: sum(z**2), rosen])
+def test_a_function_of_one_point_is_refused_when_the_batch_is_square(f, d):
+    box = [(-5, 5)] * d
+    for search in (
+        partial(minimize, f, box, population=d),
+        partial(minimize, f, box, max_evaluations=d),
+        partial(race, f, box, ["pso"], population=d),
+        partial(race, f, box, [nelder_mead], population=d),
+    ):
+        with pytest.raises(ValueError, match="single point"):
+            search()
+    wrapped = minimize(lambda points: [f(z) for z in points], box, population=d)
+    assert wrapped.fun == f(wrapped.x) and wrapped.nfev == 30 * d
+
+
+def test_an_error_from_a_function_of_one_point_comes_with_advice():
+    def f(point):
+        x, y = point
+        return x * y
+
+    with pytest.raises(ValueError, match="unpack") as caught:
+        minimize(f, BOX)
+    assert "shape (50, 2)" in caught.value.__notes__[0]
 
 
 def test_diversity_is_the_rms_distance_from_the_centre_in_diagonals():
@@ -227,8 +257,10 @@ def test_the_lssvm_landscape_matches_refitting():
 
 
 @pytest.mark.parametrize(
-    "entrant", ["napso", PSO, Climber, {"method": "ima", "population": 8}, differential_evolution]
-)
+    "entrant",
+    ["napso", "gradient", PSO, partial(PSO, w=0.5), Climber, {"method": "ima", "population": 8},
+     differential_evolution, nelder_mead],
+)  # fmt: skip
 def test_every_kind_of_entrant_gets_the_same_evaluations(entrant):
     spy, bounds = Spy(), [(-5, 5), (0.1, 10)]
     curves = race(spy, bounds, {"it": entrant}, 205, 3, 20, log=[1]).curves["it"]
@@ -243,6 +275,16 @@ def test_a_race_pairs_its_seeds():
     assert_array_equal(random[:, :20], pso[:, :20])
     assert_allclose(random[:, :20], evolution[:, :20])
     assert (result.finals["differential_evolution"] < result.finals["random"]).all()
+
+
+@pytest.mark.parametrize("local", ["gradient", nelder_mead])
+def test_a_local_method_shares_the_start_wins_in_a_bowl_and_survives_holes(local):
+    def holed(z):
+        return np.where(z[:, 0] < -1, np.nan, sphere(z - 1))
+
+    ours, random = race(holed, [(-5, 5)] * 4, [local, "random"], 600, 3, 20).curves.values()
+    assert_array_equal(ours[:, :20], random[:, :20])
+    assert (ours[:, -1] < 1e-6).all()
 
 
 def test_a_students_history_survives_a_reused_array():

@@ -109,14 +109,29 @@ IONS = [1.0, 2.0, 3.0, 1.1]  # anion, cation, anion, cation; the first two are t
 LIQUID = np.array([1.5249792, 1.4750208, 2.4750208, 1.0268941])
 
 
+def paired(kind, values):
+    ions = kind([(-10, 10)], 4, start=np.reshape(IONS, (4, 1)))
+    ions.anion, ions.pair = np.array([True, False, True, False]), np.array([0, 0, 1, 1])
+    ions.tell(values)
+    return ions
+
+
+@pytest.mark.parametrize("kind", [IMA, CIMA])
+def test_the_ions_are_divided_at_random_into_equal_groups(kind):
+    divisions = [kind([(0, 1)], 4, seed) for seed in range(60)]
+    assert len({tuple(ions.anion) for ions in divisions}) == 6  # every way to choose 2 of 4
+    for ions in divisions:
+        assert sorted(ions.pair[ions.anion]) == sorted(ions.pair[~ions.anion]) == [0, 1]
+
+
 def test_a_liquid_ima_step():
-    ions = started(IMA, IONS, [1, 4, 9, 5])
+    ions = paired(IMA, [1, 4, 9, 5])
     assert_allclose(ions.ask().ravel(), LIQUID, atol=1e-7)
     assert ions.phase == "liquid"
 
 
 def test_a_crystal_ima_step():
-    ions = started(IMA, IONS, [5, 4, 9, 8])
+    ions = paired(IMA, [5, 4, 9, 8])
     ions.rng = Dice([0.75, 0.25, 0.5, 0.5], [0.9, 0.1, 0, 0], [0.06, 0.04], [0, 0, 0.1, 0.8])
     # The anion adds 0.5·(2 − 1), the cation adds −0.5·1, and the second pair is reborn.
     assert_allclose(ions.ask().ravel(), [2.0249792, 0.9750208, -8, 6], atol=1e-7)
@@ -124,7 +139,7 @@ def test_a_crystal_ima_step():
 
 
 def test_a_crystal_cima_step():
-    ions = started(CIMA, IONS, [5, 4, 9, 8])
+    ions = paired(CIMA, [5, 4, 9, 8])
     ions.q, ions.rng = np.array([0.1]), Dice(0, 0.1, 0.5, 0)  # all tails, and no rebirth
     phi = np.array([-0.28, 0.8432, -0.42197248, 0.64387845])  # 2q − 1 for q = 0.36, 0.9216, …
     assert_allclose(ions.ask().ravel(), LIQUID + phi * [2, 1, 2, 1], atol=1e-7)
@@ -143,11 +158,53 @@ def test_cima_reseeds_an_orbit_that_has_died():
     assert (ions.uniform().std(axis=0) > 0.1).all()
 
 
-def test_cima_can_restart_every_ion():
-    run = minimize(lambda z: np.ones(len(z)), [(0, 1)], "cima", 10, 2, restart=True)
-    q = run.history[1].points
-    assert_allclose(q[1:], 4 * q[:-1] * (1 - q[:-1]))
-    assert not np.isin(q, run.history[0].points).any()
+def test_after_a_kick_cima_starts_again_from_its_last_ion():
+    ions = paired(CIMA, [5, 4, 9, 8])
+    ions.ask()[-1] = -8  # a tenth of the way across the box
+    ions.tell([1, 2, 3, 4])
+    assert_allclose(ions.ask().ravel(), [-2.8, 8.432, -4.2197248, -8])  # q = 0.36, 0.9216, …
+    assert ions.phase == "restart" and ions.reborn.tolist() == [True, True, True, False]
+
+
+@pytest.mark.parametrize("wall", [-10, 10])
+def test_a_last_ion_on_a_wall_does_not_kill_the_orbit(wall):
+    ions = paired(CIMA, [5, 4, 9, 8])
+    ions.ask()[-1] = wall
+    ions.tell([1, 2, 3, 4])
+    assert len(np.unique(ions.ask())) == 4
+
+
+@pytest.mark.parametrize(("restart", "third"), [(True, "restart"), (False, "crystal")])
+def test_cimas_restart_can_be_switched_off(restart, third):
+    run = minimize(lambda z: np.ones(len(z)), [(0, 1)], "cima", 10, 3, restart=restart)
+    assert [step.details["phase"] for step in run.history] == ["start", "crystal", third]
+
+
+def test_gradient_descent_probes_steps_doubles_and_halves():
+    def bowl(z):
+        return (z**2).sum(axis=1)
+
+    box, start = [(-10, 10)] * 2, [[9, 9], [3, 4]]
+    run = minimize(bowl, box, "gradient", 2, 8, start=start, step=0.15, h=1e-7)
+    assert [step.nfev for step in run.history] == [2, 4, 5, 7, 8, 9, 11, 12]
+    # From a distance of 5: a step of 3; one of 6 that overshoots; 3 again; and back by 6.
+    steps = [step.points[0] for step in run.history if step.details["phase"] == "step"]
+    assert_allclose(steps, np.outer([2, -4, -1, 5], [0.6, 0.8]), atol=1e-4)
+
+
+def test_gradient_descent_stays_in_its_valley_unless_it_restarts():
+    def valleys(z):
+        return np.minimum((z[:, 0] + 3) ** 2 + 1, (z[:, 0] - 3) ** 2)
+
+    how = {"method": "gradient", "population": 2, "start": [[-5], [-4]], "step": 0.01}
+    for restart, lowest in [(False, 1), (True, 0)]:
+        run = minimize(valleys, [(-5, 5)], max_evaluations=500, restart=restart, **how)
+        assert run.fun == pytest.approx(lowest, abs=1e-6)
+
+
+def test_gradient_descent_slides_along_a_wall():
+    run = minimize(lambda z: 1e3 * z[:, 0] + z[:, 1] ** 2, [(0, 1), (-1, 2)], "gradient", 5, 100)
+    assert run.fun < 1e-8
 
 
 def test_a_gso_step():

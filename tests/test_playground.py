@@ -1,5 +1,7 @@
 """The search widgets and figures show what they say they show."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -119,6 +121,37 @@ def test_a_students_function_and_class_can_play_and_race():
     assert "PSO beat Mine on" in contest.readout.value
 
 
+class OwnSwarm:
+    """A swarm as a student writes it: no base class and no record."""
+
+    def __init__(self, bounds, population, seed, w=0.6, c1=1.25, c2=1.75):
+        self.rng, self.w, self.c1, self.c2 = np.random.default_rng(seed), w, c1, c2
+        self.z = self.rng.uniform(*np.transpose(bounds), (population, len(bounds)))
+        self.v, self.p, self.p_values = 0, self.z.copy(), np.full(population, np.inf)
+
+    def ask(self):
+        return self.z
+
+    def tell(self, values):
+        better = values < self.p_values
+        self.p[better], self.p_values[better] = self.z[better], values[better]
+        g, (r1, r2) = self.p[self.p_values.argmin()], self.rng.random((2, *self.z.shape))
+        self.v = self.w * self.v + self.c1 * r1 * (self.p - self.z) + self.c2 * r2 * (g - self.z)
+        self.z = (self.z + self.v).clip(-100, 100)
+
+
+def test_the_sliders_drive_a_students_swarm_and_its_memory_is_drawn():
+    panel, bowl = widgets.optimizer_playground(OwnSwarm), landscape("sphere")
+    assert (panel["w"], panel["c1"], panel["c2"]) == (0.6, 1.25, 1.75)
+    assert panel.controls["max_speed"].layout.display == "none"
+    panel.set(w=0.3)
+    swarm = OwnSwarm(bowl.bounds, 30, 0, w=0.3)
+    for _ in range(9):
+        swarm.tell(bowl(swarm.ask()))
+    assert_array_equal(marks(panel.result, 9)["own best, p"], swarm.p)
+    assert widgets.optimizer_playground(partial(OwnSwarm, w=0.2))["w"] == 0.2
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -150,7 +183,7 @@ def test_the_marks_and_gauges_agree_with_the_algorithms():
     for _ in range(30):
         swarm.tell(ground(swarm.ask()))
     assert_array_equal(marks(minimize(ground, ground.bounds), 30)["own best, p"], swarm.p)
-    history = minimize(ground, ground.bounds, "ima", iterations=60).history
+    history = minimize(ground, ground.bounds, "ima", 10, iterations=60).history
     kicked = [step.details["phase"] == "crystal" for step in history[1:]]
     assert any(kicked)
     assert_array_equal(gauges.lines(history)[0, :-1] >= 0.5, kicked)

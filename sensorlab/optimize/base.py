@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sensorlab.optimize.objective import scores
 from sensorlab.optimize.space import Space
 
 
@@ -61,7 +62,8 @@ class Optimizer:
         self.population = whole("population", population, 2, 100_000)
         self.iterations = whole("iterations", iterations, 1)
         # One row for each member: NumPy is several times faster when shapes match.
-        self.low, self.high = np.repeat(space.box.T[:, None], population, axis=1)
+        self.low = np.tile(space.low, (population, 1))
+        self.high = np.tile(space.high, (population, 1))
         self.width = self.high - self.low
         self.rng = np.random.default_rng(seed)
         self.positions = self.scatter() if start is None else space.check(start)
@@ -74,15 +76,17 @@ class Optimizer:
     def ask(self) -> np.ndarray:
         """The points to evaluate next, of shape (N, d). They stay the same until ``tell``."""
         if not self._asked:
-            self.positions, self._asked = self.move(), True
+            self.positions = self.move()
+            self._asked = True
         return self.positions
 
     def tell(self, values: ArrayLike) -> None:
         """Report the values, of shape (N,), of the points last asked for."""
         if not self._asked:
             raise ValueError("These points already have their values. Call ask before each tell.")
-        self.learn(scores(values, self.population))
-        self.told, self._asked = self.told + 1, False
+        self.learn(scores(values, len(self.positions)))
+        self.told += 1
+        self._asked = False
 
     def move(self) -> np.ndarray:
         """The next positions, as a new array inside the box."""
@@ -101,25 +105,7 @@ class Optimizer:
 
     def inside(self, positions: np.ndarray) -> np.ndarray:
         """Stop the positions at the walls, in place."""
-        return clamp(positions, self.low, self.high)
-
-
-def clamp(array: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
-    """``np.clip`` in place, at a third of its cost on small arrays."""
-    return np.minimum(np.maximum(array, low, out=array), high, out=array)
-
-
-def scores(values: ArrayLike, n: int) -> np.ndarray:
-    """One value for each of n points, where anything but a finite number counts as the worst."""
-    values = np.array(values, dtype=float)
-    if values.shape not in ((n,), (n, 1)):
-        raise ValueError(
-            f"The objective must give one value for each of the {n} points (the rows of its "
-            f"argument), but gave shape {values.shape}."
-        )
-    if np.count_nonzero(finite := np.isfinite(values)) < n:
-        values[~finite] = np.inf
-    return values.ravel()
+        return positions.clip(self.low, self.high, out=positions)
 
 
 def whole(name: str, value: Any, low: int, high: float = np.inf) -> int:

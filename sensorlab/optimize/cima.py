@@ -23,24 +23,31 @@ def logistic_orbit(q: ArrayLike, steps: int, mu: ArrayLike = 4.0) -> np.ndarray:
 
 
 class CIMA(IMA):
-    """IMA that takes its starting positions, its Φ and its reborn ions from the logistic map.
+    """IMA on numbers from the logistic map, which starts again from its last ion after a kick.
 
     Each dimension has one orbit, and each ion takes the next state. At μ = 4 the states crowd
     towards 0 and 1, so the ions crowd the walls. That is kept, with all of IMA's flaws.
 
-    The paper's crystal phase "takes a new chaotic sequence", which can be read in two ways. We
-    follow §4.3, step 4: Algorithm 1 runs on chaotic numbers, and only its coin tosses stay
-    uniform. ``restart=True`` follows §4.2 instead. An orbit that rounding has dropped onto one of
-    the values that Eq 22 excludes gets a new seed.
+    The start, the kick's Φ and the reborn ions are chaotic; the coin tosses stay uniform. Once
+    the kicked ions have been scored, the search goes back to its first step (§4.3, step 4): the
+    last ion stays (§4.2) and seeds the orbits, and the others are scattered and divided anew.
+
+    Left open by the paper, and chosen here: the kick still waits for Algorithm 1's trigger; the
+    "last ion" is the last row, whatever its value; a state that Eq 22 excludes, as at a wall,
+    is replaced by a random seed.
 
     Parameters
     ----------
     mu : float
         The logistic map's parameter, from 2 to 4.
     chaos : bool
-        With False the numbers are uniform, and this is ``IMA``.
+        With False the numbers are uniform and nothing restarts, so this is ``IMA``.
     restart : bool
-        Replace every ion by a new chaotic sequence at each crystal phase.
+        With False the ions carry on from where the kick left them.
+
+    Notes
+    -----
+    ``details`` is IMA's, with one more ``phase``: "restart".
 
     Examples
     --------
@@ -50,11 +57,11 @@ class CIMA(IMA):
     """
 
     def __init__(
-        self, *args: Any, mu: float = 4.0, chaos: bool = True, restart: bool = False, **ima: Any
+        self, *args: Any, mu: float = 4.0, chaos: bool = True, restart: bool = True, **ima: Any
     ) -> None:
-        self.mu, self.chaos = within("mu", mu, 2, 4), chaos
+        self.mu, self.chaos, self.restart = within("mu", mu, 2, 4), chaos, restart
         self.q = np.zeros(1)  # an excluded value, so the first use seeds every orbit
-        super().__init__(*args, **ima | ({"rebirth": 1.0} if restart else {}))
+        super().__init__(*args, **ima)
 
     def uniform(self) -> np.ndarray:
         """Chaotic numbers in place of uniform ones, of shape (N, d)."""
@@ -65,3 +72,18 @@ class CIMA(IMA):
         orbit = logistic_orbit(seeds, self.population, self.mu)
         self.q = orbit[-1]  # §4.3, step 4: the next sequence starts from the last state
         return orbit
+
+    def move(self) -> np.ndarray:
+        if self.chaos and self.restart and self.phase == "crystal":
+            return self.start_again()
+        return super().move()
+
+    def start_again(self) -> np.ndarray:
+        """Keep the last ion, and scatter the others along the orbits that it seeds."""
+        last = self.positions[-1]
+        self.q = (last - self.low[-1]) / self.width[-1]  # Eq 23, undone
+        ions = self.scatter()
+        ions[-1] = last
+        self.divide()
+        self.phase, self.reborn = "restart", np.arange(self.population) < self.population - 1
+        return ions

@@ -46,9 +46,9 @@ class IMA(Optimizer):
     and wild far from it. The trigger assumes positive values. The constants 0.1 and 1 are in
     whatever units the box has.
 
-    Left open by the paper, and chosen here: even rows are anions and odd rows cations; the best
-    and worst are those of the current iteration; the kick follows the liquid move within one
-    iteration; each ion has one Φ for all its dimensions.
+    Left open by the paper, and chosen here: the best and worst are those of the current
+    iteration; the kick follows the liquid move within one iteration; each ion has one Φ for all
+    its dimensions; an odd population has one more anion than cations.
 
     Parameters
     ----------
@@ -62,36 +62,41 @@ class IMA(Optimizer):
 
     Examples
     --------
-    >>> ions = IMA([(-5, 5)], population=2, start=[[-3], [1]])
+    >>> ions = IMA([(-5, 5)], population=6)
     >>> ions.tell(ions.ask()[:, 0] ** 2)
-    >>> ions.details["best_anion"], ions.details["best_cation"]
-    (array([-3.]), array([1.]))
+    >>> np.sort(ions.details["charges"])
+    array([-1, -1, -1,  1,  1,  1])
     """
 
     def __init__(self, *args: Any, rebirth: float = 0.05, **common: Any) -> None:
         super().__init__(*args, **common)
         self.rebirth = within("rebirth", rebirth, 0, 1)
-        self.charges = np.resize([-1, 1], self.population)
+        self.divide()
         self.phase, self.reborn = "start", np.zeros(self.population, dtype=bool)
 
+    def divide(self) -> None:
+        """Deal the ions at random into pairs of an anion and a cation (§4.3, step 2)."""
+        places = self.rng.permutation(self.population)
+        self.pair, self.anion = places // 2, places % 2 == 0
+
     def move(self) -> np.ndarray:
-        attractors = np.where(self.charges[:, None] < 0, self.best_cation, self.best_anion)
+        attractors = np.where(self.anion[:, None], self.best_cation, self.best_anion)
         ions = liquid(self.positions, attractors)
-        self.phase = "crystal" if self.frozen else "liquid"
-        self.reborn = np.zeros(self.population, dtype=bool)
+        self.phase, self.reborn = "liquid", np.zeros(self.population, dtype=bool)
         if self.frozen:
-            phi, heads = 2 * self.uniform()[:, 0] - 1, self.rng.random(len(ions)) > 0.5
+            self.phase = "crystal"
+            phi, heads = 2 * self.uniform()[:, 0] - 1, self.rng.random(self.population) > 0.5
             ions = crystal(ions, attractors, phi, heads)
-            pair = np.arange(len(ions)) // 2
-            self.reborn = self.rng.random(len(ions))[pair] < self.rebirth
+            self.reborn = self.rng.random(self.population)[self.pair] < self.rebirth
             ions[self.reborn] = self.scatter()[self.reborn]
         return self.inside(ions)
 
     def learn(self, values: np.ndarray) -> None:
-        self.best_anion = self.positions[0::2][values[0::2].argmin()]
-        self.best_cation = self.positions[1::2][values[1::2].argmin()]
-        self.frozen = frozen(values[0::2], values[1::2])
+        anion, cation = self.anion, ~self.anion
+        self.best_anion = self.positions[anion][values[anion].argmin()]
+        self.best_cation = self.positions[cation][values[cation].argmin()]
+        self.frozen = frozen(values[anion], values[cation])
         self.details = {
-            "charges": self.charges, "phase": self.phase, "reborn": self.reborn,
+            "charges": np.where(anion, -1, 1), "phase": self.phase, "reborn": self.reborn,
             "best_anion": self.best_anion, "best_cation": self.best_cation,
         }  # fmt: skip

@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sensorlab.optimize.base import scores, whole, within
+from sensorlab.optimize.base import whole, within
+from sensorlab.optimize.objective import evaluate
 
 
 def sphere(z: np.ndarray) -> np.ndarray:
@@ -65,7 +66,7 @@ class Landscape:
         if len(self.bounds) != 2:
             raise ValueError(f"A map needs two dimensions; {self.name} has {len(self.bounds)}.")
         z1, z2 = np.meshgrid(*(np.linspace(low, high, n) for low, high in self.bounds))
-        return scores(self(np.column_stack([z1.ravel(), z2.ravel()])), n * n).reshape(n, n)
+        return evaluate(self, np.column_stack([z1.ravel(), z2.ravel()])).reshape(n, n)
 
 
 def landscape(name: str, dimensions: int = 2, shift: float = 0.0) -> Landscape:

@@ -1,4 +1,4 @@
-"""PSO with natural selection and simulated annealing (Jiang 2018, §3.2 and §3.3)."""
+"""PSO with natural selection and simulated annealing, reconstructed from Jiang 2018, §3.2-3.3."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ def acceptance(change: np.ndarray, temperature: float) -> np.ndarray:
     >>> acceptance(np.array([-1.0, 0.0, 2.0]), temperature=2.0).round(3)
     array([1.   , 1.   , 0.368])
     """
-    return np.exp(-np.maximum(change, 0) / temperature)  # Eq 12, as Metropolis's rule
+    return np.exp(-np.maximum(change, 0) / temperature)  # Metropolis's rule, in place of Eq 12
 
 
 def select(values: np.ndarray) -> np.ndarray:
@@ -33,13 +33,17 @@ class NAPSO(PSO):
     """After each PSO move a particle tries a jump; then the better half replaces the worse.
 
     An iteration asks twice, for the moves and for the jumps, so it costs 2N evaluations. The
-    defaults are those of §5. Two flaws are kept. The temperature ignores the objective's scale,
-    so where values are far below 1 nearly every worse jump is taken. And p and g are updated
-    only after the jump, so the swarm forgets a good point that it jumps away from.
+    defaults are those of §5. As the paper's prose has it, p and g are updated only after the
+    jump, so the swarm forgets a good point that it jumps away from.
 
-    Left open by the paper, and chosen here: the acceptance rule is Metropolis's; r₃, called both
-    normal and within [0, 1], is standard normal; selection copies position and velocity, and
-    each particle keeps its own p; the temperature starts at §5's 10,000, not §3.3's 5,000.
+    The rule for taking a jump is ours. Our copy of the paper has lost its conditions, one of
+    which keeps the old position outright, and we put Metropolis's rule in their place. With
+    §5's temperatures and values far below 1, it takes nearly every worse jump. That is a
+    property of this reconstruction, and not a known flaw of the paper's algorithm.
+
+    Also chosen here: r₃, called both normal and within [0, 1], is standard normal; selection
+    copies position and velocity, and each particle keeps its own p; the temperature starts at
+    §5's 10,000, not §3.3's 5,000.
 
     Parameters
     ----------
@@ -77,38 +81,47 @@ class NAPSO(PSO):
         self.cooling = within("cooling", cooling, 0, 1)
         self.annealing, self.selection, self.one_sided = annealing, selection, one_sided
         self.cost = 2 if annealing else 1
-        self._jumping = False
+        self.jumping = False  # whether the points to ask for next are the jumps
 
     def move(self) -> np.ndarray:
-        if not self._jumping:
+        if not self.jumping:
             return super().move()  # Eq 9 and 10
         assert self.v_max is not None
         r3 = self.uniform() if self.one_sided else self.rng.standard_normal(self.low.shape)
         return self.inside(self.positions + r3 * 2 * self.v_max)  # Eq 11, with v_min = −v_max
 
     def learn(self, values: np.ndarray) -> None:
-        trials, accepted = self.positions, np.zeros(self.population, dtype=bool)
-        if self._jumping:
-            change = np.subtract(values, self._values, out=np.zeros(len(values)),
-                                 where=values != self._values)  # fmt: skip
-            accepted = self.rng.random(len(values)) < acceptance(change, self.temperature)
-            self.positions = np.where(accepted[:, None], trials, self._moved)
-            values = np.where(accepted, values, self._values)
-        else:
-            self._moved: np.ndarray = self.positions
-            self._values: np.ndarray = values
-        self._jumping = self.annealing and self.told > 0 and not self._jumping
-        if self._jumping:
-            self.details = {}  # the iteration is half done
+        if self.jumping:
+            self.settle(values, self.taken(values))
+            self.jumping = False
             return
+        self.before: np.ndarray = self.positions
+        self.values_before: np.ndarray = values
+        if self.annealing and self.told > 0:
+            self.jumping, self.details = True, {}  # the iteration is half done
+        else:
+            self.settle(values, np.zeros(self.population, dtype=bool))
+
+    def taken(self, values: np.ndarray) -> np.ndarray:
+        """Which of the jumps, with these values, are accepted."""
+        change = np.zeros(self.population)
+        differ = values != self.values_before  # two failed points are equal, but ∞ − ∞ is not 0
+        change[differ] = values[differ] - self.values_before[differ]
+        return self.rng.random(self.population) < acceptance(change, self.temperature)
+
+    def settle(self, values: np.ndarray, taken: np.ndarray) -> None:
+        """End an iteration: undo the jumps that were not taken, remember, select and cool."""
+        trials = self.positions
+        self.positions = np.where(taken[:, None], trials, self.before)
+        values = np.where(taken, values, self.values_before)
         super().learn(values)
         everyone = np.arange(self.population)
-        parents = select(values) if self.selection and self.told else everyone
+        parents = select(values) if self.selection and self.told > 0 else everyone
         self.positions, self.v = self.positions[parents], self.v[parents]
         self.details |= {
-            "temperature": self.temperature, "moved": self._moved, "trials": trials,
-            "accepted": accepted, "uphill": values > self._values, "parents": parents,
+            "temperature": self.temperature, "moved": self.before, "trials": trials,
+            "accepted": taken, "uphill": values > self.values_before, "parents": parents,
             "replaced": parents != everyone, "positions": self.positions,
         }  # fmt: skip
-        if self.told:
+        if self.told > 0:
             self.temperature = max(self.cooling * self.temperature, self.min_temperature)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sensorlab.optimize.base import Optimizer, clamp, within
+from sensorlab.optimize.base import Optimizer, within
 
 #: A constant, or a (first, last) pair that is run through in a straight line.
 Schedule = float | tuple[float, float]
@@ -68,38 +68,34 @@ class PSO(Optimizer):
         max_speed: ArrayLike | None = 0.1, **common: Any,
     ) -> None:  # fmt: skip
         super().__init__(*args, **common)
-        self.schedules = {"w": _ends("w", w, -2), "c1": _ends("c1", c1), "c2": _ends("c2", c2)}
-        self.settings = {name: first for name, (first, _) in self.schedules.items()}
-        self.varying = {name: (a, b) for name, (a, b) in self.schedules.items() if a != b}
+        self.schedules = _ends("w", w, -2), _ends("c1", c1), _ends("c2", c2)
+        self.w, self.c1, self.c2 = (first for first, _ in self.schedules)
         self.v_max = None if max_speed is None else within("max_speed", max_speed, 0) * self.width
-        self.v_min = None if self.v_max is None else -self.v_max
         self.v = (2 * self.uniform() - 1) * 0.1 * self.width
         self.p, self.p_values = self.positions.copy(), np.full(self.population, np.inf)
         self.g = self.p[0]
 
     def move(self) -> np.ndarray:
-        for name, (first, last) in self.varying.items():
-            done = min((self.told - 1) // self.cost / max(self.iterations - 2, 1), 1)  # 0 to 1
-            self.settings[name] = first + done * (last - first)
-        z, (w, c1, c2) = self.positions, self.settings.values()
-        g = self.g[None].repeat(len(z), axis=0)  # faster than broadcasting
-        v = velocity(self.v, z, self.p, g, w, c1, c2, self.uniform(), self.uniform())
-        if self.v_min is not None and self.v_max is not None:
-            clamp(v, self.v_min, self.v_max)
+        done = min((self.told - 1) // self.cost / max(self.iterations - 2, 1), 1)  # from 0 to 1
+        self.w, self.c1, self.c2 = [first + done * (last - first) for first, last in self.schedules]
+        z, r1, r2 = self.positions, self.uniform(), self.uniform()
+        v = velocity(self.v, z, self.p, self.g, self.w, self.c1, self.c2, r1, r2)
+        if self.v_max is not None:
+            v = v.clip(-self.v_max, self.v_max)
         moved = self.inside(z + v)  # Eq 10
-        self.v = np.subtract(moved, z, out=v)
+        self.v = moved - z
         return moved
 
     def learn(self, values: np.ndarray) -> None:
         better = values < self.p_values
-        (rows,) = better.nonzero()
-        self.p[rows] = self.positions.take(rows, axis=0)
-        self.p_values = np.minimum(values, self.p_values)
+        self.p[better] = self.positions[better]
+        self.p_values[better] = values[better]
         self.g = self.p[self.p_values.argmin()].copy()
-        self.details = {"improved": better, "g": self.g, **self.settings}
+        self.details = {"improved": better, "g": self.g, "w": self.w, "c1": self.c1, "c2": self.c2}
 
 
 def _ends(name: str, schedule: Schedule, low: float = 0) -> list[float]:
+    """The first and the last value of a schedule."""
     if np.shape(schedule) not in ((), (2,)):
         raise ValueError(f"{name} must be a number or a (first, last) pair; got {schedule!r}.")
     return np.full(2, within(name, schedule, low, 100), dtype=float).tolist()

@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sensorlab.optimize.base import scores, whole
+from sensorlab.optimize.base import whole
+from sensorlab.optimize.objective import Objective, evaluate
 from sensorlab.optimize.random_search import RandomSearch
-from sensorlab.optimize.run import MAX_COORDINATES, Objective, minimize
+from sensorlab.optimize.run import MAX_COORDINATES, minimize
 from sensorlab.optimize.space import Space
 
 
@@ -48,7 +50,8 @@ def race(
     entrants : list, or dict from a name to an entrant
         An entrant is a ``method`` of ``minimize``, that is a name or an ask-and-tell class; or
         a dict of its arguments, such as ``{"method": "napso", "annealing": False}``; or a
-        function ``search(f, bounds, population, seed)``, such as ``differential_evolution``.
+        function ``search(f, bounds, population, seed)``, such as ``differential_evolution`` or
+        ``nelder_mead``.
 
     The other parameters are those of ``minimize``.
 
@@ -80,6 +83,35 @@ def differential_evolution(f: Objective, bounds: np.ndarray, population: int, se
     )  # fmt: skip
 
 
+def nelder_mead(f: Objective, bounds: np.ndarray, population: int, seed: int) -> None:
+    """SciPy's simplex method as an entrant: a local search that needs no slope.
+
+    It sets out from the best of the same start as ours, and from a random point whenever it has
+    converged, until the race stops it.
+    """
+    from scipy import optimize
+
+    scatter = RandomSearch(bounds, population, seed)
+    low, width = scatter.low[0], scatter.width[0]
+    start = scatter.ask()
+    z = start[np.argmin(f(start))]
+    while True:
+        corner = (z - low) / width  # in a unit box, so that it suits any units
+        edges = np.diag(np.where(corner < 0.5, 0.1, -0.1))
+        with np.errstate(invalid="ignore"):  # its test for convergence may take ∞ − ∞
+            optimize.minimize(
+                lambda q: np.ravel(f(low + q[None] * width))[0], corner, method="Nelder-Mead",
+                bounds=[(0, 1)] * len(z),
+                options={"initial_simplex": [corner, *corner + edges], "xatol": 1e-6},
+            )  # fmt: skip
+        z = scatter.scatter()[0]
+
+
+def is_class(entrant: Any) -> bool:
+    """Whether this is a class, with or without some settings fixed by ``functools.partial``."""
+    return isinstance(entrant.func if isinstance(entrant, partial) else entrant, type)
+
+
 def named(entrants: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
     """The entrants by name."""
     if isinstance(entrants, Mapping):
@@ -107,12 +139,12 @@ def _values(
             if used < budget:
                 counted(positions[: budget - used])
             raise _Spent
-        batch = scores(f(space.decode(np.clip(positions, *space.box.T))), len(positions))
+        batch = evaluate(f, space.decode(np.clip(positions, *space.box.T)))
         values[used : used + len(batch)] = batch
         used += len(batch)
         return batch
 
-    if isinstance(entrant, str | type | Mapping):
+    if isinstance(entrant, str | Mapping) or is_class(entrant) or not callable(entrant):
         settings: Any = entrant if isinstance(entrant, Mapping) else {"method": entrant}
         limits = np.column_stack([space.low, space.high])
         common = {"population": population, "log": space.log, "integer": space.integer}

@@ -7,20 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sensorlab.optimize.base import Optimizer, scores, whole, within
+from sensorlab.optimize.base import Optimizer, whole, within
 from sensorlab.optimize.cima import CIMA
+from sensorlab.optimize.descent import GradientDescent
 from sensorlab.optimize.gso import GSO
 from sensorlab.optimize.history import Result, Step
 from sensorlab.optimize.ima import IMA
 from sensorlab.optimize.napso import NAPSO
+from sensorlab.optimize.objective import Objective, evaluate
 from sensorlab.optimize.pso import PSO
 from sensorlab.optimize.random_search import RandomSearch
 from sensorlab.optimize.space import Space
 
-Objective = Callable[[np.ndarray], ArrayLike]
-
 METHODS: dict[str, type[Optimizer]] = {
     "random": RandomSearch, "pso": PSO, "ima": IMA, "cima": CIMA, "napso": NAPSO, "gso": GSO,
+    "gradient": GradientDescent,
 }  # fmt: skip
 
 #: The history keeps every point, so a search may hold this many coordinates (800 MB) at most.
@@ -30,7 +31,7 @@ MAX_COORDINATES = 10**8
 def minimize(
     f: Objective,
     bounds: ArrayLike,
-    method: str | type = "pso",
+    method: str | Callable = "pso",
     population: int = 50,
     iterations: int | None = None,
     max_evaluations: int | None = None,
@@ -51,8 +52,8 @@ def minimize(
     bounds : array of shape (d, 2)
         The lowest and highest value of each parameter. No point outside is evaluated.
     method : str or class
-        "random", "pso", "ima", "cima", "napso" or "gso"; or a class of your own, with
-        ``__init__(bounds, population, seed)``, ``ask()`` and ``tell(values)``.
+        "random", "pso", "ima", "cima", "napso", "gso" or "gradient"; or a class of your own,
+        with ``__init__(bounds, population, seed)``, ``ask()`` and ``tell(values)``.
     population : int
         The number of points in an iteration.
     iterations, max_evaluations : int, optional
@@ -79,6 +80,8 @@ def minimize(
     space, population = Space(bounds, log, integer), whole("population", population, 1)
     if isinstance(method, str) and method not in METHODS:
         raise ValueError(f"Unknown method {method!r}. Choose from {', '.join(METHODS)}.")
+    if not isinstance(method, str) and not callable(method):
+        raise ValueError(f"Give the class {type(method).__name__} itself as method, not an object.")
     if start is not None:
         options["start"] = space.encode(space.check(start)).clip(*space.box.T)
     length, budget = _limits(iterations, max_evaluations, population, len(space.box))
@@ -89,18 +92,17 @@ def minimize(
     if isinstance(optimizer, Optimizer):
         affordable = 1 + np.ceil((budget - population) / (cost * population))
         optimizer.iterations = int(max(min(length, affordable), 1))
-
-    ask = optimizer.ask if make in METHODS.values() else lambda: _checked(optimizer.ask(), space)
+    ours = make in METHODS.values()
 
     history: list[Step] = []
     x, fun, nfev = np.full(len(space.box), np.nan), math.inf, 0
     while len(history) < length and nfev < budget and fun > goal:
         batches = []
         for _ in range(cost if history else 1):
-            asked = ask()
+            asked = optimizer.ask() if ours else _checked(optimizer.ask(), space)
             complete = nfev + len(asked) <= budget
             points = space.decode(asked if complete else asked[: budget - nfev])
-            values = scores(f(points.copy()), len(points))
+            values = evaluate(f, points)
             batches.append((points, values))
             nfev += len(points)
             if values[best := values.argmin()] < fun:
@@ -131,6 +133,8 @@ def _limits(iterations: Any, evaluations: Any, population: int, d: int) -> tuple
 
 def _checked(positions: ArrayLike, space: Space) -> np.ndarray:
     """A copy of what a user's class asked for, stopped at the walls."""
+    if positions is None:
+        raise ValueError("ask returned nothing. It must return the points to evaluate.")
     asked, d = np.asarray(positions, dtype=float), len(space.box)
     if asked.shape[1:] != (d,) or not len(asked):
         raise ValueError(f"ask must return points of shape (n, {d}), not {asked.shape}.")

@@ -50,7 +50,7 @@ def lines(history: list[Step]) -> np.ndarray:
                 up = record["uphill"].mean()
                 heights[:, m] = up, record["accepted"].mean() - up
             case "charges":  # the trigger needs both groups, so the lower ratio decides
-                groups = step.values[0::2], step.values[1::2]
+                groups = [step.values[record["charges"] == charge] for charge in (-1, 1)]
                 ratios = [v.min() / v.max() if 0 < v.max() < np.inf else 0 for v in groups]
                 heights[0, m] = 1 if not step.values.any() else max(min(ratios), 0)
             case "luciferin":

@@ -1,6 +1,8 @@
 """Watch any optimizer search any landscape, one iteration at a time."""
 
+import inspect
 from collections.abc import Callable
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,8 +12,9 @@ from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
 
 from sensorlab import plots
-from sensorlab.optimize import METHODS, minimize
+from sensorlab.optimize import Step, minimize
 from sensorlab.optimize.landscapes import TEST_FUNCTIONS
+from sensorlab.optimize.racing import is_class
 from sensorlab.plots import search
 from sensorlab.plots.mechanisms import STYLES, marks
 from sensorlab.widgets import gauges
@@ -22,7 +25,13 @@ from sensorlab.widgets.panel import Panel, moving
 from sensorlab.widgets.presets import PRESETS
 
 ITERATIONS = 60
-SWARM = ["w", "c1", "c2", "max_speed"]
+MENU = {
+    "PSO": "pso", "IMA": "ima", "CIMA": "cima", "NAPSO": "napso", "GSO": "gso",
+    "Random search": "random", "Gradient descent": "gradient",
+}  # fmt: skip
+#: The largest value on the slider of each of a swarm's constants.
+CONSTANTS = {"w": 1.2, "c1": 4.0, "c2": 4.0}
+SWARM = [*CONSTANTS, "max_speed"]
 #: The controls that each method shows. All but "falling" are options of ``minimize``.
 OPTIONS = {
     "pso": [*SWARM, "falling"],
@@ -30,11 +39,12 @@ OPTIONS = {
     "cima": ["rebirth", "mu", "chaos", "restart"],
     "napso": [*SWARM, "temperature", "min_temperature", "annealing", "selection"],
     "gso": ["step", "reach", "neighbours"],
+    "gradient": ["restart"],
 }
 
 
 def optimizer_playground(
-    method: str | type | None = None,
+    method: str | Callable | None = None,
     landscape: str | Callable | None = None,
     preset: str = "none",
     bounds: ArrayLike | None = None,
@@ -45,7 +55,8 @@ def optimizer_playground(
     Parameters
     ----------
     method : str or class, default "pso"
-        A method of ``minimize``, or your own ask-and-tell class.
+        A method of ``minimize``, or your own ask-and-tell class. If that takes ``w``, ``c1`` and
+        ``c2``, it is drawn as a swarm, and their sliders drive it.
     landscape : str or function, default "sphere"
         "sphere", "rosenbrock", "rastrigin", "ackley", "peaks" or "lssvm"; or your own function
         from points (n, 2) to values (n,), with its ``bounds``.
@@ -81,10 +92,12 @@ class Playground(Panel):
     timeline = "iteration"
 
     def __init__(self, grounds: Grounds, settings: dict[str, Any]) -> None:
-        methods: dict[str, Any] = {name.upper(): name for name in METHODS if name != "random"}
-        methods["Random search"] = "random"
-        if isinstance(own := settings["method"], type):
-            methods[f"Your {own.__name__}"] = own
+        methods: dict[str, Any] = dict(MENU)
+        self.options: dict[Any, list[str]] = dict(OPTIONS)
+        if is_class(own := settings["method"]):
+            methods[f"Your {getattr(own, 'func', own).__name__}"] = own
+            constants = _constants(own)
+            self.options[own], settings = list(constants), constants | settings
         controls = {
             "preset": menu("Preset", {preset.title: name for name, preset in PRESETS.items()}),
             "method": menu("Method", methods),
@@ -93,9 +106,9 @@ class Playground(Panel):
             "shift": slider("Move optimum", 0.0, -0.9, 0.9, 0.05),
             "population": slider("Population", 30, 4, 100),
             "seed": slider("Seed", 0, 0, 50),
-            "w": slider("Inertia w", 0.7, 0.0, 1.2, 0.05),
-            "c1": slider("c₁, to own best", 1.5, 0.0, 4.0, 0.05),
-            "c2": slider("c₂, to swarm's", 1.5, 0.0, 4.0, 0.05),
+            "w": slider("Inertia w", 0.7, 0.0, CONSTANTS["w"], 0.05),
+            "c1": slider("c₁, to own best", 1.5, 0.0, CONSTANTS["c1"], 0.05),
+            "c2": slider("c₂, to swarm's", 1.5, 0.0, CONSTANTS["c2"], 0.05),
             "max_speed": slider("Clamp (1 = off)", 0.1, 0.02, 1.0, 0.02),
             "falling": switch("w slides to 0.4"),
             "temperature": log_slider("First Θ", 1e4, 1e-4, 1e4, readout_format=".1e"),
@@ -105,7 +118,7 @@ class Playground(Panel):
             "rebirth": slider("Rebirth", 0.05, 0.0, 0.5, 0.01),
             "mu": slider("μ", 4.0, 2.5, 4.0, 0.01),
             "chaos": switch("Chaos", True),
-            "restart": switch("Restart all"),
+            "restart": switch("Restart", True),
             "step": slider("Step", 0.03, 0.01, 0.3, 0.01),
             "reach": slider("Reach", 1.0, 0.1, 3.0, 0.05),
             "neighbours": slider("Neighbours", 5, 1, 50),
@@ -178,7 +191,7 @@ class Playground(Panel):
     def _search(self) -> None:
         """Run the search, and draw its curves."""
         method = self["method"]
-        options = {name: self[name] for name in OPTIONS.get(method, [])}
+        options = {name: self[name] for name in self.options.get(method, [])}
         for name in set().union(*OPTIONS.values()):
             self.controls[name].layout.display = None if name in options else "none"
         if options.pop("falling", False):
@@ -186,6 +199,8 @@ class Playground(Panel):
         self.result = minimize(self.ground, self.ground.bounds, method, self["population"],
                                ITERATIONS, seed=self["seed"], **options)  # fmt: skip
         history, m = self.result.history, np.arange(1, ITERATIONS + 1)
+        if options.keys() == CONSTANTS.keys():
+            _record_as_swarm(history, options)
         if self._is_new("key", (method, bool(self.ground.optima.size))):
             self._explain()
         floor = self.value.get_ylim()[0]  # a curve that falls off the chart runs along its foot
@@ -228,6 +243,24 @@ class Playground(Panel):
             f"After {step.nfev:,} evaluations the best is {step.fun:.3g}, at ({step.x[0]:.3g}, "
             f"{step.x[1]:.3g}). {gauges.sentence(step)} {PRESETS[self['preset']].note}"
         )
+
+
+def _constants(own: Callable) -> dict[str, float]:
+    """A user's default w, c1 and c2, if the class has all three and the sliders can show them."""
+    parameters = inspect.signature(own).parameters
+    defaults = {name: parameters[name].default for name in CONSTANTS if name in parameters}
+    fit = [isinstance(x, Real) and 0 <= float(x) <= CONSTANTS[name] for name, x in defaults.items()]
+    return defaults if sum(fit) == len(CONSTANTS) else {}
+
+
+def _record_as_swarm(history: list[Step], constants: dict[str, float]) -> None:
+    """Give a swarm that keeps no record of its own the one that its values imply."""
+    if history[0].details or len({len(step.values) for step in history}) > 1:
+        return
+    p_values = np.full(len(history[0].values), np.inf)
+    for step in history:
+        step.details = {"improved": step.values < p_values, "g": step.x, **constants}
+        p_values = np.minimum(p_values, step.values)
 
 
 def _fit_axis(ax: Axes, values: np.ndarray, reaches_zero: bool) -> None:

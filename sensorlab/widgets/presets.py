@@ -34,7 +34,7 @@ PRESETS = {
     ),
     "hot": Preset(
         "NAPSO that stays too hot",
-        "Jiang's settings. Θ dwarfs every value here, so nearly all jumps are taken.",
+        "Jiang's settings, our rule. Θ dwarfs every value here, so nearly all jumps are taken.",
         {"method": "napso", "landscape": "peaks", "w": 0.9, "c1": 2.0, "c2": 2.0, "iteration": 50},
     ),
     "splits": Preset(

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sensorlab.optimize import METHODS, Race, differential_evolution, race
+from sensorlab.optimize import Race, differential_evolution, nelder_mead, race
 from sensorlab.optimize.landscapes import TEST_FUNCTIONS
 from sensorlab.optimize.racing import named
 from sensorlab.plots.search import draw_race
@@ -16,8 +16,10 @@ from sensorlab.widgets.grounds import Grounds
 from sensorlab.widgets.panel import Panel
 
 #: In the order, and so in the colours, of lesson 10's figures.
-FIELD: dict[str, Any] = {name: name for name in METHODS if name != "random"}
+FIELD: dict[str, Any] = {name: name for name in ("pso", "ima", "cima", "napso", "gso")}
 FIELD |= {"de": differential_evolution, "random": "random"}
+LOCAL: dict[str, Any] = {"gradient": "gradient", "simplex": nelder_mead}
+LABELS = {"de": "SciPy's DE", "random": "Random", "gradient": "Gradient", "simplex": "Simplex"}
 COURSE = ["landscape", "shift", "dimensions", "evaluations", "seeds", "population"]
 
 
@@ -32,8 +34,9 @@ def optimizer_race(
     Parameters
     ----------
     entrants : list or dict
-        Those ticked at first, in any form that ``race`` takes, your own class included. The six
-        methods and "de", SciPy's differential evolution, are always on offer.
+        Those ticked at first, in any form that ``race`` takes, your own class included. The
+        methods of ``minimize`` are always on offer, as are SciPy's differential evolution, "de",
+        and its Nelder–Mead, "simplex".
     landscape, bounds
         As for ``optimizer_playground``, but your function may have any number of dimensions.
     **settings
@@ -58,12 +61,14 @@ class RacePanel(Panel):
     )
 
     def __init__(self, chosen: dict[str, Any], grounds: Grounds, settings: dict[str, Any]) -> None:
-        chosen = {name: FIELD.get(e, e) if isinstance(e, str) else e for name, e in chosen.items()}
+        known = FIELD | LOCAL
+        chosen = {name: known.get(e, e) if isinstance(e, str) else e for name, e in chosen.items()}
         if clashes := chosen.keys() & set(COURSE):
             raise ValueError(f"An entrant cannot be named {clashes.pop()!r}, as a control is.")
-        self.field, self.grounds = FIELD | chosen, grounds
+        self.field, self.grounds = FIELD | chosen, grounds  # a user's entrant gets the free colour
+        self.field |= {name: LOCAL[name] for name in LOCAL if name not in chosen}
         self.labels = {name: name.upper() if name in FIELD else name for name in self.field}
-        self.labels |= {"random": "Random", "de": "SciPy's DE"}
+        self.labels |= LABELS
         on_release = {"continuous_update": False}
         controls = {
             "shift": slider("Move optimum", 0.0, -0.9, 0.9, 0.1, **on_release),
