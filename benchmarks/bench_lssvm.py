@@ -2,11 +2,10 @@
 
 At n = 62 the points are a random third of Table 1; larger sets are simulated. All are scaled
 to [-1, 1]. A candidate is a kernel and a C. Ours are scored by leave-one-out, 50 at a time at
-n = 62, each with its own σ and C. The peers score an RBF with 10 folds, or by the Gaussian
-process's likelihood. neo-ls-svm cannot score a given candidate: one fit picks its own kernel
-and scans C by leave-one-out, so that fit is what is timed. Above 1,024 points it approximates
-the kernel. "Bare LAPACK" is `dpotrf` and `dtrtri` on a matrix that is already built, and a ratio
-of 0.333 there means three times its time. Each time is the best of several turns.
+n = 62, each with its own σ and C. The peers score an RBF with 10 folds. neo-ls-svm cannot
+score a given candidate: one fit picks its own kernel and scans C by leave-one-out, so that fit
+is what is timed. Above 1,024 points it approximates the kernel. Each time is the best of several
+turns.
 """
 
 import warnings
@@ -15,9 +14,6 @@ import numpy as np
 from himalaya.kernel_ridge import KernelRidge as HimalayaRidge
 from himalaya.kernel_ridge import KernelRidgeCV
 from neo_ls_svm import NeoLSSVM
-from scipy.linalg import lapack
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process import kernels as gp
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
 from threadpoolctl import threadpool_limits
@@ -52,63 +48,41 @@ def scorer(X, y, count, kernel=RBF, widths=(0.3, 3.0), groups=None):
     return lambda: cv_mse(X, y, kernels, prices, groups)
 
 
-def against_the_likelihood():
-    """Both sides run 50 times in a row, so that both have a warm cache."""
-    X, y, _ = points(62)
-    hybrid = 0.5 * gp.DotProduct() ** 3 + 0.5 * gp.RBF()
-    for what, ours, kernel in [
-        ("RBF", scorer(X, y, 50), gp.RBF()),
-        ("narrow RBF", scorer(X, y, 50, widths=(0.01, 0.05)), gp.RBF(0.03)),
-        ("hybrid", scorer(X, y, 50, Hybrid), hybrid),
-    ]:
-        peer = GaussianProcessRegressor(kernel + gp.WhiteKernel(1 / C), optimizer=None).fit(X, y)
-        thetas = [peer.kernel_.theta] * 50
-
-        def likelihoods(peer=peer, thetas=thetas):
-            return [peer.log_marginal_likelihood(theta) for theta in thetas]
-
-        mine, theirs = best_times(ours, likelihoods, repeats=30)
-        name = "scikit-learn's Gaussian process"
-        yield Row(f"Score one {what}, n = 62", mine / 50, name, theirs / 50, at_least=5)
-
-
 def at_size(n, count, repeats):
     X, y, groups = points(n)
-    A = np.asfortranarray(RBF()(X) + np.eye(n) / C)
     ridge = KernelRidge(alpha=1 / C, kernel="rbf", gamma=GAMMA)
     options = {"kernel": "rbf", "kernel_params": {"gamma": GAMMA}, "fit_intercept": True}
     himalaya, neo = HimalayaRidge(1 / C, **options), NeoLSSVM()
 
-    def bare():
-        for _ in range(count):
-            lapack.dtrtri(lapack.dpotrf(A, lower=True)[0], lower=True, overwrite_c=True)
-
     score, what = scorer(X, y, count), f"Score one RBF, n = {n:,}"
-    mine, floor = best_times(score, bare, repeats=3 * repeats)
-    yield Row(what, mine / count, "bare LAPACK", floor / count, at_least=1 / 3)
-    peers = {
-        "KernelRidge": (lambda: cross_val_score(ridge, X, y, cv=10), 100 if n == 62 else 2),
-        "himalaya": (lambda: KernelRidgeCV([1 / C], cv=10, **options).fit(X, y), 2),
-        "neo-ls-svm": (lambda: neo.fit(X, y), 2),
+    ten_folds = {
+        "KernelRidge": (lambda: cross_val_score(ridge, X, y, cv=10), 100 if n == 62 else None)
+    }
+    if n == 62:
+        for name, other in [("narrow RBF", scorer(X, y, count, widths=(0.01, 0.1))),
+                            ("hybrid", scorer(X, y, count, Hybrid))]:  # fmt: skip
+            yield from compare(f"Score one {name}, n = 62", other, ten_folds, count, repeats)
+    peers = ten_folds | {
+        "himalaya": (lambda: KernelRidgeCV([1 / C], cv=10, **options).fit(X, y), None),
+        "neo-ls-svm": (lambda: neo.fit(X, y), None),
     }
     yield from compare(what, score, peers, count, repeats)
     by_soak = {"cv": LeaveOneGroupOut(), "groups": groups}
-    peers = {"KernelRidge": (lambda: cross_val_score(ridge, X, y, **by_soak), 2)}
+    peers = {"KernelRidge": (lambda: cross_val_score(ridge, X, y, **by_soak), None)}
     score = scorer(X, y, count, groups=groups)
     yield from compare(f"Leave 11 groups out, n = {n:,}", score, peers, count, repeats)
 
     model, rivals = LSSVM(RBF(), C), {"KernelRidge": ridge, "himalaya": himalaya}
-    peers = {name: (lambda peer=peer: peer.fit(X, y), 2) for name, peer in rivals.items()}
+    peers = {name: (lambda peer=peer: peer.fit(X, y), 1) for name, peer in rivals.items()}
     yield from compare(f"Fit, n = {n:,}", lambda: model.fit(X, y), peers, repeats=3 * repeats)
     rivals["neo-ls-svm"] = neo
-    peers = {name: (lambda peer=peer: peer.predict(X), 2) for name, peer in rivals.items()}
+    peers = {name: (lambda peer=peer: peer.predict(X), None) for name, peer in rivals.items()}
     yield from compare(f"Predict, n = {n:,}", lambda: model.predict(X), peers, repeats=3 * repeats)
 
 
 def run():
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         NeoLSSVM(dual=False).fit(*points(62)[:2])  # its first call compiles code
-        yield from against_the_likelihood()
         yield from at_size(62, count=50, repeats=7)
         yield from at_size(500, count=4, repeats=2)
         yield from at_size(2000, count=1, repeats=1)

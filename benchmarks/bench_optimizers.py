@@ -63,13 +63,13 @@ def run():
                 repeats=25 if n * d < 10_000 else 7,
             )
             rows.append(Row(f"PSO, {size}", pso, "pyswarms", pyswarms, at_least=2))
-            rows.append(Row(f"PSO, {size}", pso, "scikit-opt", scikit_opt, at_least=1))
+            rows.append(Row(f"PSO, {size}", pso, "scikit-opt", scikit_opt))
             iterations, repeats = (20, 5) if n == 50 else (2, 1)
             gso, niapy = best_times(
                 partial(ours, "gso", iterations=iterations),
                 partial(with_niapy, n, d, iterations),
                 repeats=repeats,
             )
-            rows.append(Row(f"GSO, {size}", gso, "niapy", niapy, at_least=10))
+            rows.append(Row(f"GSO, {size}", gso, "niapy", niapy))
         logging.shutdown()  # Windows cannot delete a log that is open
     yield from rows

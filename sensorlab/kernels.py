@@ -1,6 +1,7 @@
 """Kernels: ``kernel(A, B)`` is the matrix of k(a, b) for every row a of A and row b of B.
 
-Kernels add and multiply, with each other and with numbers that are not negative.
+Any function of A and B that does this can serve as a kernel. Those here also add and multiply:
+with each other, with such functions, and with numbers that are not negative.
 
 >>> kernel = 2 * Linear() + RBF(sigma=1.0)
 >>> kernel([[0.0], [1.0]]).round(3)
@@ -10,19 +11,20 @@ array([[1.   , 0.607],
 
 from __future__ import annotations
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator
 
+#: A kernel of this module, or any function that returns the Gram matrix of A and B.
+KernelFunction = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
 
 class Pairs:
-    """All pairs of a row of A and a row of B. Kernels share what has been computed about them."""
-
-    #: The pairs whose values will be read. A kernel may save work by skipping the others.
-    wanted: np.ndarray | bool = True
+    """All pairs of a row a of A and a row b of B, and the two things that kernels ask of them."""
 
     def __init__(self, A: ArrayLike, B: ArrayLike) -> None:
         self.A, self.B = np.asarray(A, dtype=float), np.asarray(B, dtype=float)
@@ -47,17 +49,17 @@ class Kernel(BaseEstimator):
     """The base class. A new kernel stores its parameters and defines ``gram``."""
 
     def gram(self, pairs: Pairs) -> np.ndarray:
-        """The kernel's value for each pair."""
+        """The kernel's value for each pair: a row for each point of A, a column for each of B."""
         raise NotImplementedError
 
     def __call__(self, A: ArrayLike, B: ArrayLike | None = None) -> np.ndarray:
         return self.gram(Pairs(A, A if B is None else B))
 
-    def __add__(self, other: Kernel | float) -> Sum:
-        return Sum(self, other if isinstance(other, Kernel) else Constant(other))
+    def __add__(self, other: KernelFunction | float) -> Sum:
+        return Sum(self, other if callable(other) else Constant(other))
 
-    def __mul__(self, other: Kernel | float) -> Product:
-        return Product(self, other if isinstance(other, Kernel) else Constant(other))
+    def __mul__(self, other: KernelFunction | float) -> Product:
+        return Product(self, other if callable(other) else Constant(other))
 
     __radd__ = __add__
     __rmul__ = __mul__
@@ -104,10 +106,7 @@ class Polynomial(Kernel):
                 "a negative one breaks Mercer's condition."
             )
         base = pairs.dot + self.offset
-        K = base.copy()
-        for _ in range(int(self.degree) - 1):  # many times faster than base ** degree
-            K *= base
-        return K
+        return reduce(np.multiply, [base] * int(self.degree))  # base ** degree, but much faster
 
 
 class RBF(Kernel):
@@ -119,9 +118,7 @@ class RBF(Kernel):
     def gram(self, pairs: Pairs) -> np.ndarray:
         if not self.sigma > 0:
             raise ValueError(f"sigma is a width, so it must be above 0, not {self.sigma}.")
-        K = pairs.squared_distance * (-0.5 / self.sigma**2)
-        K.clip(-200.0, 0.0, out=K)  # e⁻²⁰⁰ is as good as 0, and underflow is slow
-        return np.exp(K, out=K, where=pairs.wanted)
+        return np.exp(-pairs.squared_distance / (2 * self.sigma**2))
 
 
 class Hybrid(Kernel):
@@ -142,24 +139,29 @@ class Hybrid(Kernel):
                 "a negative share of a kernel breaks Mercer's condition."
             )
         polynomial = Polynomial(self.degree, self.offset).gram(pairs)
-        return self.weight * polynomial + (1 - self.weight) * RBF(self.sigma).gram(pairs)
+        rbf = RBF(self.sigma).gram(pairs)
+        return self.weight * polynomial + (1 - self.weight) * rbf
 
 
 class _Combination(Kernel):
-    def __init__(self, left: Kernel, right: Kernel) -> None:
+    def __init__(self, left: KernelFunction, right: KernelFunction) -> None:
         self.left = left
         self.right = right
+
+    def _parts(self, pairs: Pairs) -> list[np.ndarray]:
+        """Both Gram matrices. Each kernel gets its own copy of the points, which it may change."""
+        return [kernel(pairs.A.copy(), pairs.B.copy()) for kernel in (self.left, self.right)]
 
 
 class Sum(_Combination):
     """k = left + right"""
 
     def gram(self, pairs: Pairs) -> np.ndarray:
-        return self.left.gram(pairs) + self.right.gram(pairs)
+        return np.add(*self._parts(pairs))
 
 
 class Product(_Combination):
     """k = left · right, element by element"""
 
     def gram(self, pairs: Pairs) -> np.ndarray:
-        return self.left.gram(pairs) * self.right.gram(pairs)
+        return np.multiply(*self._parts(pairs))

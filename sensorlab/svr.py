@@ -54,6 +54,8 @@ class SVR(KernelExpansion):
     (array([1.5, 4.5]), array([0, 2]))
     """
 
+    _max_points = MAX_POINTS
+
     def __init__(
         self, kernel: KernelFunction | None = None, C: float = 1.0, epsilon: float = 0.1
     ) -> None:
@@ -66,11 +68,6 @@ class SVR(KernelExpansion):
         if not 0 <= self.epsilon < np.inf:
             raise ValueError(f"epsilon must be a finite number of 0 or more, not {self.epsilon}.")
         K, y = self._gram_and_targets(X, y)
-        if len(y) > MAX_POINTS:
-            raise ValueError(
-                f"{len(y):,} points are more than the SVR's limit of {MAX_POINTS:,}: its time "
-                "grows with their cube. Fit a subset, or use the LSSVM."
-            )
         with threads_for(len(y)):
             alpha, b = solve(K, y, self.C, self.epsilon)
             # An interior-point solver leaves tiny multipliers where they should be zero. Points

@@ -5,7 +5,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from sensorlab import LSSVM
+from sensorlab import LSSVM, SVR
 from sensorlab.kernels import RBF, Hybrid, Kernel, Linear, Polynomial
 from sensorlab.lssvm import cv_mse
 
@@ -80,6 +80,10 @@ def test_awkward_but_valid_input():
     assert LSSVM().fit([[0], [1]], [1, 3]).cv_residuals() == pytest.approx([-2, 2])
 
 
+def lopsided(A, B):
+    return RBF()(A, B + 0.01)
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
@@ -90,6 +94,16 @@ def test_awkward_but_valid_input():
         (lambda: LSSVM().fit(np.zeros((10_001, 1)), np.zeros(10_001)), "limit"),
         (lambda: LSSVM().fit([[1]], [7]).cv_residuals(), "at least two"),
         (lambda: LSSVM().fit(X, y).cv_residuals([1, 2]), "one label"),
+        (lambda: LSSVM("rbf").fit(X, y), r"such as RBF\(sigma=1.0\).*got 'rbf'"),
+        (lambda: SVR("rbf").fit(X, y), "such as RBF"),
+        (lambda: LSSVM(RBF).fit(X, y), r"RBF\(...\)"),
+        (lambda: LSSVM(lambda A, B: np.full((40, 40), np.nan)).fit(X, y), "NaN or infinity"),
+        (lambda: LSSVM(lambda A, B: A @ A.T).fit(X, y).predict(X[:3]), "3 × 40"),
+        (lambda: LSSVM(lopsided).fit(X, y), "not symmetric"),
+        (lambda: cv_mse(X, y, [lopsided], [1]), "not symmetric"),
+        (lambda: cv_mse(X, y, [lambda A, B: (A * B).sum(axis=1)], [1]), "40 × 40"),
+        (lambda: cv_mse(X, y, ["rbf"], [1]), "such as RBF"),
+        (lambda: cv_mse(X, y, RBF(), 1), "must be a list"),
         (lambda: cv_mse(X, y * np.nan, [RBF()], [1]), "NaN"),
         (lambda: cv_mse(X, y, [RBF()], [1, 2]), "each of the 1 kernels"),
     ],
@@ -107,13 +121,89 @@ class NotAKernel(Kernel):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("groups", [None, np.arange(40) % 3])
 def test_a_population_scores_as_its_members_do_alone(groups):
-    """It spans several batches, with candidates that fail among those that do not."""
+    """Candidates that fail stand among those that do not."""
     kernels, prices = [*KERNELS, RBF(1e-3), NotAKernel()] * 40, np.geomspace(1, 1e4, 280)
     scores = cv_mse(X, y, kernels, prices, groups)
     assert np.isinf(scores[6::7]).all() and np.isinf(scores).sum() == 40
     for i in np.flatnonzero(np.isfinite(scores))[::7]:
         alone = LSSVM(kernels[i], prices[i]).fit(X, y).cv_residuals(groups)
         assert scores[i] == pytest.approx(np.mean(alone**2), rel=1e-6)
+
+
+class Symmetrised(Kernel):
+    def gram(self, pairs):
+        K = RBF(0.5).gram(pairs)
+        return (K + K.T) / 2 if np.array_equal(pairs.A, pairs.B) else K
+
+
+class InPlace(Kernel):
+    def gram(self, pairs):
+        K = pairs.squared_distance
+        K *= -2
+        return np.exp(K, out=K)
+
+
+class NoBaseClass:
+    def __init__(self, sigma):
+        self.gamma = 0.5 / sigma**2
+
+    def __call__(self, A, B):
+        return np.exp(-self.gamma * ((A[:, None] - B) ** 2).sum(axis=2)).tolist()
+
+
+class RenamesItsParameter(NoBaseClass, Kernel):
+    pass
+
+
+def rescales_its_points(A, B):
+    A *= 2
+    B *= 2
+    return RBF(1.0)(A, B)
+
+
+@pytest.mark.parametrize(
+    "own",
+    [Symmetrised(), InPlace(), NoBaseClass(0.5), RenamesItsParameter(0.5), rescales_its_points,
+     0.5 * (InPlace() + InPlace()), 0.5 * (rescales_its_points + RBF(0.5))],
+    ids=range(7),
+)  # fmt: skip
+def test_any_way_of_writing_an_rbf_fits_and_scores_as_ours_does(own):
+    points, ours = X.copy(), LSSVM(RBF(0.5), 50).fit(X, y)
+    model = LSSVM(own, 50).fit(points, y)
+    for _ in range(2):
+        np.testing.assert_allclose(model.predict(points[:7]), ours.predict(X[:7]))
+        np.testing.assert_allclose(model.cv_residuals(), ours.cv_residuals())
+    scores = cv_mse(points, y, [own, own, RBF(0.5)], [50] * 3)
+    np.testing.assert_allclose(scores, np.mean(ours.cv_residuals() ** 2))
+    np.testing.assert_array_equal(points, X)
+
+
+def test_a_kernel_that_keeps_its_matrix_gets_it_back_unchanged():
+    K = RBF()(X)
+    LSSVM(lambda A, B: K).fit(X, y).cv_residuals()
+    cv_mse(X, y, [lambda A, B: K], [1])
+    np.testing.assert_array_equal(K, RBF()(X))
+
+
+@pytest.mark.parametrize("n", [400, 2100])
+def test_a_large_fit_meets_its_kkt_conditions(n):
+    points = np.random.default_rng(n).uniform(-1, 1, (n, 2))
+    model = LSSVM(Symmetrised(), 10).fit(points, points.prod(axis=1))
+    residuals = points.prod(axis=1) - model.predict(points)
+    np.testing.assert_allclose(model.dual_coef_, 10 * residuals, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("fit", "n"),
+    [
+        (lambda kernel, X, y: SVR(kernel).fit(X, y), 2001),
+        (lambda kernel, X, y: LSSVM(kernel).fit(X, y), 10_001),
+        (lambda kernel, X, y: cv_mse(X, y, [kernel], [1]), 10_001),
+    ],
+)
+def test_too_many_points_are_refused_before_the_kernel_is_called(fit, n):
+    with pytest.raises(ValueError, match=f"limit of {n - 1:,}"):
+        fit(lambda A, B: pytest.fail("the heavy work began"), np.zeros((n, 1)), np.zeros(n))
 
 
 def test_changing_the_training_arrays_afterwards_changes_nothing():

@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 
 from sensorlab import svr
-from sensorlab.kernels import RBF, Hybrid, Kernel, Pairs
+from sensorlab.kernels import RBF, Hybrid, Kernel
 from sensorlab.lssvm import LSSVM, MAX_CONDITION, cv_mse
 from sensorlab.optimize import Result, minimize
 from sensorlab.threads import threads_for
@@ -106,10 +106,10 @@ def svr_cv_mse(
     X: np.ndarray, y: np.ndarray, candidates: list[dict[str, float]], fold: np.ndarray
 ) -> np.ndarray:
     """The held-out mean squared error of each SVR; infinite if any of its fits fails."""
-    pairs, scores = Pairs(X, X), np.zeros(len(candidates))
+    scores = np.zeros(len(candidates))
     with threads_for(len(y)):
         for i, c in enumerate(candidates):
-            K = _kernel(c).gram(pairs)
+            K = _kernel(c)(X)
             try:
                 for out in fold == np.unique(fold)[:, None]:
                     alpha, b = svr.solve(K[~out][:, ~out], y[~out], c["C"], c["epsilon"])

@@ -105,7 +105,13 @@ class Optimizer:
 
     def inside(self, positions: np.ndarray) -> np.ndarray:
         """Stop the positions at the walls, in place."""
-        return positions.clip(self.low, self.high, out=positions)
+        return clamp(positions, self.low, self.high)
+
+
+def clamp(array: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+    """``np.clip`` in place, which in these two steps takes half as long."""
+    np.maximum(array, low, out=array)
+    return np.minimum(array, high, out=array)
 
 
 def whole(name: str, value: Any, low: int, high: float = np.inf) -> int:

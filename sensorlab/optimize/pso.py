@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sensorlab.optimize.base import Optimizer, within
+from sensorlab.optimize.base import Optimizer, clamp, within
 
 #: A constant, or a (first, last) pair that is run through in a straight line.
 Schedule = float | tuple[float, float]
@@ -81,7 +81,7 @@ class PSO(Optimizer):
         z, r1, r2 = self.positions, self.uniform(), self.uniform()
         v = velocity(self.v, z, self.p, self.g, self.w, self.c1, self.c2, r1, r2)
         if self.v_max is not None:
-            v = v.clip(-self.v_max, self.v_max)
+            v = clamp(v, -self.v_max, self.v_max)
         moved = self.inside(z + v)  # Eq 10
         self.v = moved - z
         return moved
@@ -89,7 +89,7 @@ class PSO(Optimizer):
     def learn(self, values: np.ndarray) -> None:
         better = values < self.p_values
         self.p[better] = self.positions[better]
-        self.p_values[better] = values[better]
+        self.p_values = np.minimum(self.p_values, values)
         self.g = self.p[self.p_values.argmin()].copy()
         self.details = {"improved": better, "g": self.g, "w": self.w, "c1": self.c1, "c2": self.c2}
 
