@@ -196,6 +196,12 @@ def test_the_race_widget_shows_the_race():
     assert_allclose(panel.left.lines[0].get_ydata()[-1], np.median(expected[:, -1]))
 
 
+def test_a_students_class_can_race_ours_of_the_same_name():
+    panel = widgets.optimizer_race([type("PSO", (OwnSwarm,), {}), "pso", "simplex"], seeds=3)
+    rows = [label.get_text() for label in panel.right.get_yticklabels()]
+    assert rows == ["PSO", "Your PSO", "Simplex"]
+
+
 def test_the_logistic_explorer_names_the_orbit():
     panel = widgets.logistic_explorer()
     fates = {2.8: f"at {1 - 1 / 2.8:.3f}", 3.5: "cycle of 4", 3.83: "cycle of 3", 4: "not repeat"}

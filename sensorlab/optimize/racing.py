@@ -97,12 +97,13 @@ def nelder_mead(f: Objective, bounds: np.ndarray, population: int, seed: int) ->
     z = start[np.argmin(f(start))]
     while True:
         corner = (z - low) / width  # in a unit box, so that it suits any units
-        edges = np.diag(np.where(corner < 0.5, 0.1, -0.1))
+        # A fixed size would match the ripples of some test functions, and hop from dip to dip.
+        edges = np.diag(np.where(corner < 0.5, 1, -1) * scatter.rng.uniform(0.05, 0.15, len(z)))
+        options = {"initial_simplex": [corner, *corner + edges], "xatol": 1e-6, "fatol": np.inf}
         with np.errstate(invalid="ignore"):  # its test for convergence may take ∞ − ∞
             optimize.minimize(
                 lambda q: np.ravel(f(low + q[None] * width))[0], corner, method="Nelder-Mead",
-                bounds=[(0, 1)] * len(z),
-                options={"initial_simplex": [corner, *corner + edges], "xatol": 1e-6},
+                bounds=[(0, 1)] * len(z), options=options,
             )  # fmt: skip
         z = scatter.scatter()[0]
 

@@ -67,8 +67,9 @@ class RacePanel(Panel):
             raise ValueError(f"An entrant cannot be named {clashes.pop()!r}, as a control is.")
         self.field, self.grounds = FIELD | chosen, grounds  # a user's entrant gets the free colour
         self.field |= {name: LOCAL[name] for name in LOCAL if name not in chosen}
-        self.labels = {name: name.upper() if name in FIELD else name for name in self.field}
-        self.labels |= LABELS
+        ours = {name: LABELS.get(name, name.upper()) for name in known}
+        own = {name: f"Your {name}" if name in ours.values() else name for name in chosen}
+        self.labels = {name: ours[name] if name in ours else own[name] for name in self.field}
         on_release = {"continuous_update": False}
         controls = {
             "shift": slider("Move optimum", 0.0, -0.9, 0.9, 0.1, **on_release),
