@@ -8,6 +8,7 @@ from . import widgets as widgets
 from .calibration import Calibration as Calibration
 from .compensation import Compensator as Compensator
 from .course.checks import Lesson as Lesson
+from .course.standing import progress as progress
 from .datasets.table1 import load_calibration as load_calibration
 from .lssvm import LSSVM as LSSVM
 from .optimize import minimize as minimize

@@ -11,8 +11,12 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from sensorlab.course.build import execute, is_fresh
+from sensorlab.course.authoring.mutation import outcomes
+from sensorlab.course.build import execute, is_fresh, write_mylab
+from sensorlab.course.library import Library
+from sensorlab.course.mylab_main import PIECES
 from sensorlab.course.source import Source, find_sources
+from sensorlab.course.tasks import Course
 
 ROOT = Path(__file__).parents[1]
 PAGES = find_sources(ROOT / "lessons")
@@ -30,6 +34,16 @@ def tagged(notebook, tag):
     return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
 
 
+def printed(notebook):
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return "\n".join(out.get("text") or out.data.get("text/plain", "") for out in outputs)
+
+
+def assert_all_correct(notebook):
+    for cell in tagged(notebook, "check"):
+        assert cell.outputs[-1].data["text/plain"].startswith("Correct")
+
+
 @every_page
 def test_the_notebook_is_not_stale(path):
     assert is_fresh(Source(path), ROOT / "notebooks"), "run `sensorlab build`"
@@ -44,13 +58,57 @@ def test_links_lead_somewhere(path):
 
 @every_lesson
 def test_it_runs_solved_and_its_checks_and_claims_hold(path, tmp_path):
-    notebook = execute(Source(path), with_solutions=True)
-    for cell in tagged(notebook, "check"):
-        assert cell.outputs[-1].data["text/plain"].startswith("Correct")
+    notebook = execute(Source(path), with_solutions=True, with_mylab=True)
+    assert_all_correct(notebook)
+    assert not re.search("stands in:|Using our|Milestone ahead|Not saved", printed(notebook))
     nbformat.write(notebook, tmp_path / "solved.ipynb")
     ruff = [sys.executable, "-m", "ruff", "check", "--config", ROOT / "pyproject.toml", tmp_path]
     lint = subprocess.run(ruff, capture_output=True, encoding="utf-8")
     assert lint.returncode == 0, lint.stdout
+
+
+def takes_an_earlier_piece(path):
+    """For any other lesson, it makes no difference whether the earlier ones were done."""
+    numbers = re.findall(r"yours, from lesson (\d\d)", printed(shipped(path)))
+    return any(number != path.stem[:2] for number in numbers)
+
+
+@pytest.mark.parametrize(
+    "path", [*filter(takes_an_earlier_piece, PAGES)], ids=lambda path: path.stem
+)
+def test_it_runs_solved_with_the_earlier_lessons_blank(path):
+    notebook = execute(Source(path), with_solutions=True)
+    assert_all_correct(notebook)
+    assert "stands in:" in printed(notebook)
+    assert f"from lesson {path.stem[:2]}" not in printed(notebook)
+
+
+@every_lesson
+def test_its_checks_reject_every_mutant_that_changes_the_result(path):
+    for outcome in outcomes(path):
+        assert outcome.rejected and not outcome.survivors, "\n".join(
+            [outcome.label, *outcome.survivors]
+        )
+
+
+def test_the_solved_mylab_reaches_the_papers_result_on_numpy_alone(tmp_path):
+    for path in PAGES:
+        write_mylab(Source(path), tmp_path)
+    bar = "dict.fromkeys(['sensorlab', 'scipy', 'sklearn'])"  # importing one of these now fails
+    code = (
+        f"import runpy, sys; sys.modules.update({bar}); runpy.run_module('mylab', None, '__main__')"
+    )
+    said = subprocess.check_output(
+        [sys.executable, "-X", "utf8", "-c", code], cwd=tmp_path
+    ).decode()
+    assert 1e-4 < float(re.search(r"mylab\D+(\d\.\d+e-04)", said)[1]) <= 2.2e-4, said
+    assert "1.77e-04" in said
+
+
+def test_python_m_mylab_knows_the_pieces_that_it_takes(tmp_path):
+    course = Course.beside(ROOT / "notebooks")
+    pieces = Library(tmp_path, course).behind("compensator")
+    assert {name: course.builds[name].key.lesson for name in pieces} == PIECES
 
 
 @every_lesson
@@ -63,6 +121,7 @@ def test_the_shipped_notebook_has_a_lessons_form(path):
     assert all(len(output.metadata["image/png"]["alt"]) > 30 for output in pictures)
     checks = tagged(notebook, "check")
     assert len(checks) >= 3
+    assert len([c for c in notebook.cells if 'class="task"' in c.source]) == len(checks)
     assert all(c.outputs[-1].data["text/plain"].startswith("Not attempted") for c in checks)
     assert not [output for output in outputs if output.get("name") == "stderr"]
     text = nbformat.writes(notebook)

@@ -155,6 +155,21 @@ def test_an_earlier_answer_does_not_sway_a_later_verdict(student, earlier):
     student.run("assert globals().get('span') is before")
 
 
+def test_a_list_does_not_pass_where_later_cells_need_an_array(student):
+    student.solve(
+        "percent",
+        "100 * Scaler().fit(output).apply(output)",
+        "list(100 * Scaler().fit(output).apply(output))",
+    )
+    assert "as a NumPy array" in student.check("mylab/percent.py")
+
+
+def test_a_notebook_away_from_its_checks_is_not_judged_by_others(student):
+    student.run("lesson = sensorlab.Lesson(4, 'gone')")
+    student.solve("span")
+    assert student.check("span").startswith("Not checked")
+
+
 def test_our_stand_in_is_not_taken_for_an_answer(student):
     assert "Using our span" in student.run("span = lesson.answer('span')")
     assert student.check("span").startswith("Not attempted")

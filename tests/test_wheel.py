@@ -15,6 +15,8 @@ def test_the_wheel_opens_the_course_and_runs_a_lesson(tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
         assert not [name for name in archive.namelist() if "assignments/" in name]
+        settings = {Path(name).parent.name for name in archive.namelist() if ".data/" in name}
+        assert settings == {"jupyter_server_config.d", "overrides.d", "startup"}
         archive.extractall(tmp_path / "site")
     legacy = {"PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "LC_ALL": "C"}  # no UTF-8 by default
     env = os.environ | legacy | {"PYTHONPATH": str(tmp_path / "site")}

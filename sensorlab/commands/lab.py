@@ -35,6 +35,7 @@ def _flags() -> set[str]:
 
 def run(args: Namespace) -> None:
     from sensorlab.course.folder import update_folder
+    from sensorlab.course.standing import refresh_contents
     from sensorlab.resources import shipped
 
     words = [word for word in args.words if word != "--copy-only"]
@@ -42,6 +43,7 @@ def run(args: Namespace) -> None:
     name, options = split_folder(words, _flags() if any(w[:1] == "-" for w in words) else ())
     folder = Path(name).expanduser().resolve()
     edited = update_folder(shipped("notebooks"), folder)
+    refresh_contents(folder)
     print(f"Your course is in {folder}", flush=True)
     if edited:
         print(

@@ -54,7 +54,7 @@ def execute(
         for other in [*source.with_builds(), source]:
             _write(other.checks(), Path(folder))
             if with_mylab and other.path < source.path:
-                _write_mylab(other, Path(folder))
+                write_mylab(other, Path(folder))
         client = NotebookClient(
             notebook,
             timeout=600,
@@ -83,7 +83,7 @@ def build(path: Path, folder: Path, with_solutions: bool = False) -> Path:
     source, name = Source(path), f"{path.stem}.ipynb"
     text = nbformat.writes(execute(source, with_solutions, with_mylab=with_solutions)) + "\n"
     if with_solutions:
-        _write_mylab(source, folder)
+        write_mylab(source, folder)
     elif source.exercises:
         for outdated in folder.glob(f"checks/lesson{path.stem[:2]}*"):
             outdated.unlink()
@@ -95,7 +95,8 @@ def _is_proof(cell: NotebookNode) -> bool:
     return "proof" in cell.metadata.get("tags", [])
 
 
-def _write_mylab(source: Source, folder: Path) -> None:
+def write_mylab(source: Source, folder: Path) -> None:
+    """Write a lesson's solved build into ``folder/mylab``, as if its cell had saved it."""
     if pieces := {f"{name}.py": stamped(code) for name, code in source.pieces().items()}:
         _write(frame() | pieces, folder / "mylab")
 

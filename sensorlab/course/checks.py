@@ -38,10 +38,6 @@ class Lesson:
         here = Path.cwd()
         name = Path("checks", f"lesson{number:02}" + (f"-{edition}.json" if edition else ".py"))
         found = [path for path in (here / name, shipped("notebooks") / name) if path.exists()]
-        if edition and not found:
-            raise ValueError(
-                f"This notebook's checks, {name}, are not beside it. Open it in its course folder."
-            )
         if found and not edition:
             self._checks = runpy.run_path(str(found[0]))
             return
@@ -49,6 +45,8 @@ class Lesson:
         self._key, self._library = course.keys[number], Library(here, course)
         ipython = sys.modules.get("IPython")
         self._shell: Any = ipython and ipython.get_ipython()
+        # The installed checks may not fit a notebook of another edition.
+        self._lost = name if self._shell and not found else None
         if self._shell:
             self._shell.register_magic_function(self._save, "cell", "mylab")
 
@@ -57,6 +55,13 @@ class Lesson:
         if self._checks:
             checker = self._checks[f"check_{exercise}"]
             return NOT_ATTEMPTED if answer is ... else judge(lambda: checker(answer))
+        if self._lost:
+            where = (
+                f"This notebook's checks are in `{self._lost.as_posix()}`, which is not beside it"
+            )
+            return Verdict(
+                "Not checked", f"{where}. Open it in the course folder that it came from."
+            )
         task = self._key.tasks[exercise]
         if not task.is_build:
             return task.judge(answer)

@@ -83,8 +83,13 @@ class Trial:
         names += [f"argument {i + 1}" for i in range(len(names), len(arguments))]
         return [(name, shown(value)) for name, value in zip(names, arguments, strict=False)]
 
-    def hold(self, answer: Any, model: Any, mistakes: Callable[[], Mapping[str, Any]]) -> None:
-        """Raise ``NotYet`` unless the answer does what the model does, in every case."""
+    def hold(
+        self, answer: Any, model: Any, mistakes: Callable[[], Mapping[str, Any]], strict: bool
+    ) -> None:
+        """Raise ``NotYet`` unless the answer does what the model does, in every case.
+
+        If ``strict``, a list does not pass for an array.
+        """
         for arguments in self.inputs():
             got, changed = self.run(answer, arguments)
             want, may_change = self.run(model, arguments)
@@ -92,6 +97,10 @@ class Trial:
                 for message, mistake in mistakes().items():
                     require(not self._alike(answer, mistake), message)
                 raise NotYet(report(self.describe(model, arguments), found))
+            require(
+                not (strict and _list_for_array(got, want)),
+                "The numbers are right, but later cells need them as a NumPy array, not as a list.",
+            )
             for i in set(changed) - set(may_change):
                 raise NotYet(
                     f"The result is right, but your code changes the caller's "
@@ -173,6 +182,14 @@ def _pairs(got: Any, want: Any, place: str = "") -> Iterator[tuple[str, np.ndarr
         if theirs.shape != right.shape:
             raise _Unlike(Difference(place, _with_shape(theirs), _with_shape(right)))
         yield place, theirs, right
+
+
+def _list_for_array(got: Any, want: Any) -> bool:
+    if isinstance(want, Mapping):
+        return any(_list_for_array(got[key], want[key]) for key in want)
+    if isinstance(want, tuple | list):
+        return any(map(_list_for_array, got, want))
+    return isinstance(want, np.ndarray) and isinstance(got, tuple | list)
 
 
 def _numbers(items: list) -> bool:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from pathlib import Path
 
+from sensorlab.course.standing import is_progress
 from sensorlab.files import write_whole
 
 #: Records a fingerprint of each file as we last wrote it.
@@ -31,12 +32,16 @@ def update_folder(shipped: Path, folder: Path) -> list[str]:
     return edited
 
 
+def _results(cell: dict) -> list:
+    return [] if is_progress(cell) else cell.get("outputs", [])
+
+
 def _fingerprint(path: Path) -> str:
     """A hash of a file. Of a notebook, just opening and saving it leaves the hash as it was."""
     content = path.read_bytes()
     try:
         cells = [
-            ["".join(cell["source"]), cell.get("outputs", []), cell.get("attachments", {})]
+            ["".join(cell["source"]), _results(cell), cell.get("attachments", {})]
             for cell in json.loads(content)["cells"]
         ]
         content = json.dumps(cells, sort_keys=True).encode()

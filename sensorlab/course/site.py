@@ -17,6 +17,8 @@ from sensorlab.course.build import execute, is_fresh
 from sensorlab.course.source import Source
 from sensorlab.widgets.panel import Panel
 
+#: The cells that mean nothing without a student's own answers.
+_LIVE = {"check", "progress"}
 #: Runs before a lesson, so that its kernel shows each widget through ``recording``.
 _RECORD = """
 from sensorlab.course import site as _site
@@ -48,8 +50,12 @@ def page(path: Path) -> nbformat.NotebookNode:
     notebook = nbformat.read(built / f"{path.stem}.ipynb", 4) if is_fresh(source, built) else None
     if notebook is None or '"moves": true' in nbformat.writes(notebook):
         notebook = execute(source, first=_RECORD)
-    notebook.cells = [c for c in notebook.cells if "check" not in c.metadata.get("tags", [])]
+    notebook.cells = [c for c in notebook.cells if not _LIVE & {*c.metadata.get("tags", [])}]
     for cell in notebook.cells:
+        if "draws" in cell.metadata.get("tags", []):
+            cell.metadata.tags = ["hide-input"]
+        if "build" in cell.metadata.get("tags", []):
+            cell.outputs = []
         if "outputs" in cell:  # on the web a picture carries its own alt text
             cell.outputs = [out for out in cell.outputs if "figure-description" not in str(out)]
             notes = [note for out in cell.outputs for note in out.get("metadata", {}).values()]

@@ -216,7 +216,8 @@ class Source:
 
     def record(self) -> dict[str, Any]:
         """The lesson's exercises and builds, as a ``Key`` reads them."""
-        tasks = [exercise.record() for exercise in self.exercises]
+        code = "\n".join(part.source for part in self.parts if not isinstance(part, Exercise))
+        tasks = [e.record() | {"is_used": f'.answer("{e.name}")' in code} for e in self.exercises]
         return {"format": 2, "lesson": int(self.path.stem[:2]), "tasks": tasks}
 
     def checks(self) -> dict[str, str]:
@@ -274,7 +275,7 @@ def find_sources(folder: Path) -> list[Path]:
 
 def _code(source: str, *tags: str) -> NotebookNode:
     cell = new_code_cell(source, metadata={"tags": list(tags)} if tags else {})
-    if "draws" in tags:
+    if "draws" in tags or "progress" in tags:
         cell.metadata.jupyter = {"source_hidden": True}
     return cell
 

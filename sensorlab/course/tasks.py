@@ -68,6 +68,8 @@ class Task:
     mistakes: dict[str, str]
     carries: list[str]
     key: "Key" = field(repr=False)
+    #: Whether an ordinary cell goes on to use the exercise.
+    is_used: bool = False
 
     def load(self, code: str, folder: str = "checks") -> Any:
         """What some code gives as its answer, when all else that it uses is ours."""
@@ -119,7 +121,7 @@ class Task:
     def hold(self, answer: Any) -> str:
         """Raise ``NotYet`` unless an answer is right. Return any praise that the author wrote."""
         for trial in self.trials:
-            trial.hold(answer, self.ours, lambda: self._mistakes)
+            trial.hold(answer, self.ours, lambda: self._mistakes, self.is_build or self.is_used)
         if not self.trials and not self.own_checks:
             self._hold_value(answer)
         return " ".join(filter(None, [check(answer) for check in self.own_checks]))

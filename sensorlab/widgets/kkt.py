@@ -1,5 +1,9 @@
 """Lesson 04: the price of error against the fit and each point's multiplier."""
 
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as w
 import numpy as np
 
 from sensorlab import plots
@@ -19,6 +23,10 @@ class KKTExplorer(Panel):
         "Left: the fitted correction against pressure at three temperatures, with their training "
         "points. Right: one stem for the multiplier of each training point."
     )
+
+    def __init__(self, model: Callable[..., Any], **controls: w.ValueWidget) -> None:
+        self.model = model
+        super().__init__(**controls)
 
     def build(self) -> None:
         run = load_calibration()
@@ -53,7 +61,7 @@ class KKTExplorer(Panel):
 
         train, i = self.train, self.spoiled
         target = train.y + self["mistake"] * (self.places == i)
-        model = LSSVM(Linear(), self["C"]).fit(phi(train.X), target)
+        model = self.model(Linear(), self["C"]).fit(phi(train.X), target)
         correction = (target - self.gauge(train.X[:, 0])) / 1000
         for soak, line, dots, rows in self.curves:
             line.set_data(soak.y / 1000, (predict(soak.X) - self.gauge(soak.X[:, 0])) / 1000)
@@ -64,15 +72,21 @@ class KKTExplorer(Panel):
         self.rings[0].set_data([train.y[i] / 1000], [correction[i]])
         self.rings[1].set_data([i], [alpha[i] / largest])
         fitted, tested = rmse(target, predict(train.X)), rmse(self.test.y, predict(self.test.X))
+        nudged = self.model(Linear(), self["C"]).fit(phi(train.X), 1.0 * (self.places == i))
         return (
             f"Largest |α|: {largest:,.0f} Pa. "
+            f"Leverage of the ringed point: {nudged.predict(phi(train.X))[i]:.2f}. "
             f"RMS error: {fitted:,.0f} Pa in training, {tested:,.0f} Pa on the test points."
         )
 
 
-def kkt_explorer() -> Panel:
-    """An LSSVM on polynomial features of the real sensor. One target can be spoiled on purpose."""
+def kkt_explorer(model: Callable[..., Any] = LSSVM) -> Panel:
+    """An LSSVM on polynomial features of the real sensor. One target can be spoiled on purpose.
+
+    ``model(kernel, C)`` makes the LSSVM: pass your own class.
+    """
     return KKTExplorer(
+        model,
         C=log_slider("C", 1e4, 0.1, 1e8),
         degrees=menu("Degrees", {"(3, 2)": (3, 2), "(1, 1)": (1, 1), "(7, 7)": (7, 7)}),
         mistake=slider(
