@@ -6,10 +6,13 @@ import re
 import subprocess
 import sys
 import time
+from pathlib import Path
 from urllib.request import Request, urlopen
 
 import pytest
 from playwright.sync_api import expect
+
+from sensorlab.course.source import Source, solved
 
 expect.set_options(timeout=120_000)
 
@@ -17,9 +20,6 @@ expect.set_options(timeout=120_000)
 @pytest.fixture
 def lab(tmp_path):
     """The address of a running `sensorlab lab`, with its token."""
-    settings = tmp_path / "settings/@jupyterlab/apputils-extension"
-    settings.mkdir(parents=True)
-    (settings / "notification.jupyterlab-settings").write_bytes(b'{"fetchNews": "false"}')
     folders = ["JUPYTERLAB_SETTINGS_DIR", "JUPYTERLAB_WORKSPACES_DIR", "JUPYTER_RUNTIME_DIR"]
     env = os.environ | dict.fromkeys(folders, str(tmp_path / "settings"))
     options = ["--no-browser", "--allow-root", "--expose-app-in-browser"]
@@ -39,17 +39,58 @@ def lab(tmp_path):
             server.terminate()
 
 
-def test_a_slider_in_lesson_07_changes_the_picture(page, lab, tmp_path):
+def open_lesson(page, lab, number):
     page.goto("{}/?token={}".format(*lab))
-    page.locator(".jp-RenderedMarkdown a[href*='07_particle_swarms']").first.click()
+    page.locator(f".jp-RenderedMarkdown a[href*='{number}_']").first.click()
     page.wait_for_function(
-        """() => {
+        """number => {
             const session = jupyterapp.shell.currentWidget?.sessionContext;
-            return session?.path.startsWith('07') && session.session?.kernel?.status == 'idle';
+            return session?.path.startsWith(number) && session.session?.kernel?.status == 'idle';
         }""",
+        arg=number,
         timeout=120_000,
     )
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
+
+
+def command(page, name):
+    page.evaluate("name => jupyterapp.commands.execute(name).then(() => null)", name)
+
+
+def run_cell(page, start, code=None):
+    """Run the cell that starts so, after typing new code into it, and return what it shows."""
+    notebook = "jupyterapp.shell.currentWidget.content"
+    page.evaluate(
+        f"""([start, code]) => {{
+            const found = cell => cell.model.sharedModel.source.startsWith(start);
+            {notebook}.activeCellIndex = {notebook}.widgets.findIndex(found);
+            if (code) {notebook}.activeCell.model.sharedModel.source = code;
+        }}""",
+        [start, code],
+    )
+    command(page, "notebook:run-cell")
+    return str(page.evaluate(f"{notebook}.activeCell.model.toJSON().outputs"))
+
+
+def test_a_student_starts_in_the_middle_of_lesson_04_and_saves_a_build(page, lab, tmp_path):
+    open_lesson(page, lab, "04")
+    expect(page.get_by_text("official Jupyter news")).to_have_count(0)
+    for start in ["widgets.kkt_explorer", "%%mylab", 'lesson.check("solve_dual"']:
+        assert "Run All Above" in run_cell(page, start)
+    run_cell(page, "import numpy")
+    assert "'solve_dual' comes from a cell above" in run_cell(page, 'lesson.check("solve_dual"')
+    assert "Run All Above" not in run_cell(page, "on_paper", "on_paper = a_typing_slip")
+
+    source = Source(Path(__file__).parents[1] / "lessons/04_lssvm_kkt.md")
+    answers = {exercise.name: solved(exercise.cell) for exercise in source.exercises}
+    run_cell(page, "def solve_dual", answers["solve_dual"])
+    assert "Saved mylab/lssvm.py" in run_cell(page, "%%mylab", answers["lssvm"])
+    assert "Correct" in run_cell(page, 'lesson.check("mylab')
+    assert b"def solve_dual" in (tmp_path / "course/mylab/lssvm.py").read_bytes()
+
+
+def test_a_slider_in_lesson_07_changes_the_picture(page, lab, tmp_path):
+    open_lesson(page, lab, "07")
+    command(page, "notebook:run-all-cells")
     page.evaluate(  # JupyterLab draws only the cells in view
         """() => {
             const notebook = jupyterapp.shell.currentWidget.content;

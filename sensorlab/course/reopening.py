@@ -29,7 +29,7 @@ def load_ipython_extension(shell: Any) -> None:
 
 def _explain(shell: Any, kind: type, error: Any, traceback: Any, tb_offset: Any = None) -> None:
     if error.name in _not_yet_defined(shell.history_manager.input_hist_raw):
-        words = f"{error.name} is defined by a cell above, which has not been run yet.\n{ADVICE}"
+        words = f"The name {error.name!r} comes from a cell above that has not been run.\n{ADVICE}"
         error._render_traceback_ = words.splitlines
     shell.showtraceback((kind, error, traceback), tb_offset=tb_offset)
 

@@ -80,7 +80,7 @@ def judge(trial: Callable[[], Any], blank: str = "", seconds: float = PATIENCE) 
     except (Exception, SystemExit) as error:
         if isinstance(error, Exception) and left_blank(error):
             return _unfinished(error, blank)
-        words = f"Trying your answer raised {type(error).__name__}: {error}"
+        words = f"Trying your answer raised {type(error).__name__}: {error}".strip()
         return Verdict("Not yet", words + _own_line(error))
 
 
