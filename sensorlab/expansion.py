@@ -7,10 +7,12 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sensorlab.kernels import RBF, KernelFunction
+from sensorlab.kernels import RBF, Hybrid, KernelFunction, Linear, Polynomial
 
 #: The most training points that a model takes. Its Gram matrix then fills 800 MB.
 MAX_POINTS = 10_000
+#: Numbers of entries in a block of a Gram matrix: one that stays in cache, and the largest.
+SMALL_BLOCK, LARGE_BLOCK = 50_000, 2_000**2
 
 
 class KernelExpansion(RegressorMixin, BaseEstimator):
@@ -46,7 +48,7 @@ class KernelExpansion(RegressorMixin, BaseEstimator):
         check_is_fitted(self, "dual_coef_")
         points = validate_data(self, X, skip_check_array=_is_plain(X, 2), dtype=float, reset=False)
         f = np.empty(len(points))
-        for rows in _blocks(len(points), len(self.X_fit_), 100_000):  # each stays in cache
+        for rows in _blocks(len(points), len(self.X_fit_), SMALL_BLOCK):
             K_new = _call(self.kernel_, points[rows], self.X_fit_)
             f[rows] = K_new @ self.dual_coef_ + self.intercept_
         return f
@@ -64,7 +66,9 @@ def check_size(n: int, limit: int = MAX_POINTS) -> None:
 def gram_matrix(kernel: KernelFunction, X: np.ndarray) -> np.ndarray:
     """``kernel(X, X)`` as a new array, if it has the right shape and is symmetric."""
     K = np.empty((len(X), len(X)))
-    for rows in _blocks(len(X), len(X), 4_000_000):  # one block up to 2,000 points
+    # Ours are fastest in small blocks. A user's kernel may expect to see the whole square.
+    ours = type(kernel) in (Linear, Polynomial, RBF, Hybrid)
+    for rows in _blocks(len(X), len(X), SMALL_BLOCK if ours else LARGE_BLOCK):
         K[rows] = _call(kernel, X[rows], X)
     # The solvers read only half of K. Comparing K v with v K is far quicker than K with Kᵀ.
     v = np.sqrt(np.arange(1, len(X) + 1))

@@ -16,8 +16,9 @@ from functools import cached_property, reduce
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator
+
+from sensorlab.distances import squared_distances
 
 #: A kernel of this module, or any function that returns the Gram matrix of A and B.
 KernelFunction = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -41,8 +42,8 @@ class Pairs:
 
     @cached_property
     def squared_distance(self) -> np.ndarray:
-        """‖a − b‖², from the differences: ‖a‖² − 2 a·b + ‖b‖² would cancel on raw counts."""
-        return cdist(self.A, self.B, "sqeuclidean")
+        """‖a − b‖²"""
+        return squared_distances(self.A, self.B)
 
 
 class Kernel(BaseEstimator):

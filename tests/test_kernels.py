@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import pairwise
 
-from sensorlab.kernels import RBF, Hybrid, Linear, Polynomial
+from sensorlab.kernels import RBF, Hybrid, Linear, Pairs, Polynomial
 
 rng = np.random.default_rng(0)
 A, B = rng.normal(size=(7, 3)), rng.normal(size=(5, 3))
@@ -40,6 +40,16 @@ def test_raw_counts_neither_cancel_nor_overflow(base, dtype):
     X = np.array([[base], [base + 3]], dtype=dtype)
     assert RBF(3.0)(X)[0, 1] == pytest.approx(np.exp(-0.5), rel=1e-14)
     assert Polynomial(2, 0)(X)[0, 1] == pytest.approx((base * (base + 3)) ** 2, rel=1e-14)
+
+
+@pytest.mark.parametrize("clusters", [1, 2, 40, 120])
+def test_long_rows_of_raw_counts_keep_their_distances(clusters):
+    draw = np.random.default_rng(clusters).integers
+    counts = np.resize(draw(10**9, 10**9 + 10**8, (clusters, 60)), (120, 60)) + draw(
+        0, 4, (120, 60)
+    )
+    exact = ((counts[:, None] - counts[:90]) ** 2).sum(axis=2)
+    np.testing.assert_allclose(Pairs(counts, counts[:90]).squared_distance, exact, rtol=1e-10)
 
 
 @pytest.mark.parametrize(

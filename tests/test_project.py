@@ -18,8 +18,8 @@ NOTEBOOK_LIBRARIES = {"matplotlib", "IPython", "ipywidgets", "nbformat", "nbclie
 # From the bottom up: each layer's modules, and the libraries that it must not know.
 LAYERS = [
     (
-        "bridge calibration evidence expansion factoring kernels lssvm metrics optimize physics "
-        "polynomial scaling soaks svr threads",
+        "bridge calibration distances evidence expansion factoring kernels lssvm metrics optimize "
+        "physics polynomial scaling soaks svr threads",
         NOTEBOOK_LIBRARIES | {"pandas", "pathlib", "os", "io", "json", "csv"},
     ),
     (
