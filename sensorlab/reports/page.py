@@ -1,7 +1,7 @@
 """One self-contained HTML page: no scripts, no other files, and all text escaped."""
 
 import base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +14,26 @@ if TYPE_CHECKING:
 
 _SHELL = (Path(__file__).parent / "page.html").read_text(encoding="utf-8")
 _TEMPLATE = Environment(autoescape=True, trim_blocks=True).from_string(_SHELL)
+
+#: The works that a report may cite: the citation, and its DOI.
+SOURCES = {
+    "Li 2016": (
+        "Li, Hu, Zhou, Zou, Peng and Alam SM, “A Temperature Compensation Method for "
+        "Piezo-Resistive Pressure Sensor Utilizing Chaotic Ions Motion Algorithm Optimized Hybrid "
+        "Kernel LSSVM”, Sensors 16(10), 1707, 2016.",
+        "10.3390/s16101707",
+    ),
+    "Jiang 2018": (
+        "Jiang, Jiang, Jiang, Li and Song, “A Sensor Dynamic Measurement Error Prediction Model "
+        "Based on NAPSO-SVM”, Sensors 18(1), 233, 2018.",
+        "10.3390/s18010233",
+    ),
+    "GUM": (
+        "JCGM 100:2008, “Evaluation of measurement data: Guide to the expression of uncertainty "
+        "in measurement”.",
+        "",
+    ),
+}
 
 
 class Page:
@@ -42,6 +62,15 @@ class Page:
     def items(self, lines: Iterable[str]) -> None:
         """A list with bullets."""
         self._add("items", lines=list(lines))
+
+    def terms(self, meanings: Mapping[str, str]) -> None:
+        """A list of terms, each with its meaning."""
+        self._add("terms", meanings=dict(meanings))
+
+    def references(self, *names: str) -> None:
+        """A closing section that cites these ``SOURCES``, by the names that the text uses."""
+        self.heading("References")
+        self._add("references", works=[(name, *SOURCES[name]) for name in names])
 
     def table(
         self, header: Sequence[str], rows: Iterable[Sequence], numeric: Iterable[int] = ()
