@@ -418,3 +418,39 @@ def test_the_telescope_logs(recordings, number):
         with pytest.raises(ValueError, match="row 154.*174, 263, 279, 281, 286.*--skip-gaps"):
             read_series(path, "RARawDistance")
     assert read_series(path, "RARawDistance", skip_gaps=number == 2).tolist() == want
+
+
+CURVE = [[str(force), str(120_000 + 210 * force)] for force in range(0, 1001, 100)]
+
+
+def assert_plain_curve(run):
+    assert run.X.tolist() == [[120_000 + 210 * force, 0] for force in run.y]
+    assert len(run) == 11 and not run.groups.any()
+    assert set(run.units) == {"reference", "output"}
+    assert "plain calibration curve" in " ".join(run.notes)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [("", ""), ("Nr", "{}"), ("Time (s)", "{}0.5"), ("Gain", "128"), ("Remark", "fine")],
+)
+def test_a_file_without_a_temperature_is_a_plain_curve(heading, cell):
+    rows = [[*row, cell.format(i)] for i, row in enumerate(CURVE)]
+    assert_plain_curve(read_calibration(file(joined([["Force", "Raw", heading], *rows]))))
+
+
+@pytest.mark.parametrize("heading", ["Wärme", "Room temp", "Ambient (°C)", "Ch 3"])
+def test_a_column_that_could_be_the_temperature_is_asked_about(heading):
+    rows = [[*row, f"{20 + i % 3}"] for i, row in enumerate(CURVE)]
+    text = joined([["Force", "Raw", heading], *rows])
+    with pytest.raises(ValueError, match="It could be .*--temperature none") as caught:
+        read_calibration(file(text))
+    assert f'be "{heading}"' in str(caught.value)
+    assert_plain_curve(read_calibration(file(text), temperature="none"))
+
+
+def test_a_plain_curve_is_found_in_a_workbook():
+    curve = [["Force", "Raw"], *np.array(CURVE, dtype=float).tolist()]
+    assert_plain_curve(read_calibration(workbook(Diary=[["day", i] for i in range(30)], A=curve)))
+    with pytest.raises(ValueError, match='"A", "B". Name one'):
+        read_calibration(workbook(A=curve, B=curve[:-1]))

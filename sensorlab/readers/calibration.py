@@ -10,7 +10,7 @@ from sensorlab.readers.grid import grid_heads, read_grid
 from sensorlab.readers.grouping import is_noise, soak_labels, sweep_directions
 from sensorlab.readers.headers import find_header
 from sensorlab.readers.numerals import DEGREES, plain
-from sensorlab.readers.roles import ROLES, assign, is_header, unclear
+from sensorlab.readers.roles import ROLES, assign, could_be_temperature, is_header, unclear
 from sensorlab.readers.sensors import check_one_sensor, label_columns
 from sensorlab.readers.sheets import Sheet, Source, read_sheet
 from sensorlab.readers.tables import Table
@@ -46,7 +46,8 @@ def read_calibration(
     reference, output, reading, temperature, direction : str, optional
         The headings of the reference value, the sensor's output, its temperature reading, the
         soak temperature and the sweep's direction. Name only what the headings leave unclear.
-        Either of ``reading`` and ``temperature`` stands in for the other.
+        Either of ``reading`` and ``temperature`` stands in for the other. ``temperature="none"``
+        says that no column holds a temperature.
     sheet : str, optional
         Needed only if several sheets hold a calibration.
     decimal : {".", ","}, optional
@@ -55,7 +56,9 @@ def read_calibration(
     Returns
     -------
     Calibration
-        Its ``notes`` say which columns were used and which lines were passed over.
+        Its ``notes`` say which columns were used and which lines were passed over. A file
+        without a temperature is a plain calibration curve: ``X[:, 1]`` and ``groups`` are all 0,
+        and ``units`` has neither "temperature" nor "reading".
 
     Examples
     --------
@@ -73,7 +76,13 @@ def read_calibration(
     def is_list(candidate: Sheet) -> bool:
         return any(map(heads_a_list, candidate.top.values()))
 
-    found = read_sheet(path, sheet, lambda candidate: is_list(candidate) or grid_heads(candidate))
+    def heads_a_curve(cells: list[str]) -> bool:
+        return is_header(cells, named, 2)
+
+    def is_curve(candidate: Sheet) -> bool:
+        return any(map(heads_a_curve, candidate.top.values())) and bool(candidate.usual_row[0])
+
+    found = read_sheet(path, sheet, lambda s: is_list(s) or grid_heads(s), failing_that=is_curve)
     if not named and not is_list(found) and grid_heads(found):
         points, units, notes = read_grid(found, decimal)
     else:
@@ -85,12 +94,10 @@ def read_calibration(
         raise ValueError(f"{found.name}: the reference is {y[0]:g} at every point.")
     units = {role: units.get(role, "") for role in points}
     groups = _soaks(found.name, points, units, notes)
-    if "reading" not in points:
-        notes.append("There is no temperature reading, so the model takes the temperature itself.")
     sweeps = points.get("direction")
     if sweeps is None and (sweeps := sweep_directions(y, groups)) is not None:
         notes.append("The reference rises and falls in turn, so the rows' order gives the sweeps.")
-    heat = points["reading" if "reading" in points else "temperature"]
+    heat = points.get("reading", points.get("temperature", groups))
     simulated = "simulated" in " ".join([found.name, *found.lines[:3]]).lower()
     return LabRun(
         X=np.column_stack([points["output"], heat]),
@@ -107,17 +114,20 @@ def read_calibration(
 
 def _read_list(table: Table, named: dict[str, str]) -> tuple[dict, dict, list[str]]:
     """Each point's numbers by role, the units by role, and notes."""
-    columns = assign(table, named, ROLES, skip=label_columns(table))
+    wanted = list(ROLES)
+    if no_temperature := str(named.get("temperature", "")).lower() == "none":
+        named = {role: name for role, name in named.items() if role != "temperature"}
+        wanted = ["reference", "output", "direction"]
+    columns = assign(table, named, wanted, skip=label_columns(table))
     if "direction" in columns and "direction" not in named:
         words = {plain(cell) for cell in table.text(columns["direction"])}
         if all(map(str.isdecimal, words)):  # it counts the sweeps
             del columns["direction"]
     missing = [role for role in ("reference", "output") if role not in columns]
-    if not {"temperature", "reading"} & set(columns):
-        remark = "A temperature reading (--reading) will do. "
-        raise unclear(table, [*missing, "temperature"], remark)
     if missing:
         raise unclear(table, missing)
+    if not no_temperature and not {"temperature", "reading"} & set(columns):
+        _check_no_temperature(table, [j for j in table.numeric if j not in columns.values()])
     points = {role: table.numbers(j) for role, j in columns.items() if role != "direction"}
     if "direction" in columns:
         points["direction"] = _directions(table, columns["direction"])
@@ -128,6 +138,16 @@ def _read_list(table: Table, named: dict[str, str]) -> tuple[dict, dict, list[st
     if unused:
         notes.append(f"Columns not used: {', '.join(unused.values())}.")
     return points, {role: table.unit(j) for role, j in columns.items()}, notes + table.notes
+
+
+def _check_no_temperature(table: Table, unused: list[int]) -> None:
+    """Ask, if a column without a role could be the temperature."""
+    if doubtful := [f'"{table.header[j]}"' for j in unused if could_be_temperature(table, j)]:
+        remark = (
+            f"It could be {' or '.join(doubtful)}. A temperature reading (--reading) will do. If "
+            'there is neither, temperature="none" (--temperature none) fits a plain curve. '
+        )
+        raise unclear(table, ["temperature"], remark)
 
 
 def _directions(table: Table, j: int) -> np.ndarray:
@@ -141,6 +161,12 @@ def _directions(table: Table, j: int) -> np.ndarray:
 
 def _soaks(name: str, points: dict, units: dict[str, str], notes: list[str]) -> np.ndarray:
     """Each point's soak, from the temperature or else the reading. This adds to the ``notes``."""
+    if not {"temperature", "reading"} & set(points):
+        notes.append(
+            "There is no temperature column, so this is a plain calibration curve. It holds only "
+            "at the temperature at which it was measured."
+        )
+        return np.zeros(len(points["reference"]))
     role = "temperature" if "temperature" in points else "reading"
     values, y = points[role], points["reference"]
     in_degrees = bool(re.fullmatch(DEGREES, units[role], re.I))
@@ -162,4 +188,6 @@ def _soaks(name: str, points: dict, units: dict[str, str], notes: list[str]) -> 
     notes += [
         f"Only one point is at a {role} of {s:g}. Is that mistyped?" for s in soaks[counts == 1]
     ]
+    if "reading" not in points:
+        notes.append("There is no temperature reading, so the model takes the temperature itself.")
     return groups

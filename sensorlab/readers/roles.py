@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from sensorlab.readers.headers import matching, name_and_unit
 from sensorlab.readers.numerals import DEGREES, PRESSURES, SIGNALS, kind
 from sensorlab.readers.tables import Table
@@ -26,6 +28,11 @@ _WORDS = {
     "applied": "p|p?ref|reference|referenz.*|référence|applied|pressure|press|druck|pression"
     "|presi[oó]n|force|load|压力|давление",
 }
+#: Headings that rule a temperature out.
+_NO_HEAT = re.compile(
+    "supply|excitation|vcc|vdd|baro.*|atmospheric|humidity|time.*|date|seconds|elapsed|std|sd|error"
+    "|uncertainty|tolerance|id|serial|index|status|run|cycle|repeat|trial|sweep|direction|sample"
+)
 
 
 def words_of(heading: str) -> list[str]:
@@ -54,6 +61,20 @@ def role_of(heading: str) -> str | None:
     if "heat" in has and not re.fullmatch(PRESSURES, unit, re.I) and "pressure" not in words:
         return "reading" if "sensed" in has else "temperature"
     return "output" if "sensed" in has else "reference" if "applied" in has else None
+
+
+def could_be_temperature(table: Table, j: int) -> bool:
+    """Whether a column of numbers varies, counts no rows, and is not headed as something else."""
+    words = words_of(table.header[j])
+    says_heat = any(re.fullmatch(_WORDS["heat"], word) for word in words)
+    unit = table.unit(j)
+    if re.fullmatch(rf"{PRESSURES}|m?s|min|h", unit, re.I):
+        return False
+    if not says_heat and any(map(_NO_HEAT.fullmatch, words)):
+        return False
+    values = table.numbers(j, gaps=True)
+    counts_rows = values[0] in (0, 1) and (np.diff(values) == 1).all()
+    return len(np.unique(values[~np.isnan(values)])) > 1 and not counts_rows
 
 
 def is_header(cells: list[str], named: dict[str, str], roles: int) -> bool:

@@ -43,7 +43,7 @@ def check_one_sensor(table: Table, j: int, points: dict[str, np.ndarray]) -> Non
     heading = table.header[j]
     if any(map(_HARMLESS.fullmatch, words_of(heading))):
         return
-    heat = points["temperature" if "temperature" in points else "reading"]
+    heat = points.get("temperature", points.get("reading", np.zeros(len(points["output"]))))
     rows = pd.DataFrame(
         {
             # A label may be written only in the first row of its block.

@@ -62,16 +62,21 @@ class Sheet:
 
 
 def read_sheet(
-    source: Source, sheet: str | None = None, suits: Callable[[Sheet], object] = bool
+    source: Source,
+    sheet: str | None = None,
+    suits: Callable[[Sheet], object] = bool,
+    failing_that: Callable[[Sheet], object] | None = None,
 ) -> Sheet:
     """Read a file. Of a workbook, take the named sheet, or else the only one that ``suits``.
+
+    If none does, ``failing_that`` is a second test. If none passes that, take the longest.
 
     >>> list(read_sheet(io.BytesIO(b"name;mark\\n\\nAda;1,5")).rows())
     [(1, ['name', 'mark']), (3, ['Ada', '1,5'])]
     """
     if isinstance(source, str | Path):
         with Path(source).expanduser().open("rb") as file:
-            return read_sheet(file, sheet, suits)
+            return read_sheet(file, sheet, suits, failing_that)
     name, content = Path(str(getattr(source, "name", "file"))).name, source.read(MAX_TEXT_BYTES + 1)
     is_workbook = content.startswith(b"PK\x03\x04")
     limit = MAX_WORKBOOK_BYTES if is_workbook else MAX_TEXT_BYTES
@@ -89,6 +94,8 @@ def read_sheet(
         found = [title for title in sheets if title.strip().lower() == str(sheet).strip().lower()]
     else:
         found = [title for title, s in sheets.items() if s.top and suits(s)]
+        if failing_that and not found:
+            found = [title for title, s in sheets.items() if s.top and failing_that(s)]
         found = found or [max(sheets, key=lambda title: len(sheets[title].lines))]
     if len(found) != 1:
         titles = ", ".join(f'"{title}"' for title in found or sheets)
