@@ -74,6 +74,9 @@ VARIANTS = {
     "closing lines": CLEAN + "\nMean,44000,0.25,500000\nChecked by,the night shift\n",
     "empty rows": CLEAN.replace("\n", "\n,,,\n\n"),
     "comment": CLEAN.replace("\n27,", "\n# room temperature\n27,", 1),
+    "settings beneath the header": CLEAN.replace("\n", "\nGain,1,1,128\nMode,fast\n---,---\n", 1),
+    "notes": CLEAN.replace("\n27,", "\n27 °C soak,,,\nNOTE: x = 1, 2, 3, 4\n,,,new cable\n27,", 1),
+    "a summary of each block": CLEAN.replace("\n27,", "\nMean,44000,0.25,500000\n27,", 1),
     "a header for each block": CLEAN.replace("\n27,", f"\n\n{joined([HEADER])}27,", 1),
     "units row": "Temperature,Temp reading,Pressure,Output\n°C,counts,kPa,counts\n" + BODY,
     "wrapped heading": CLEAN.replace("Pressure (kPa)", '"Pressure\n(kPa)"'),
@@ -129,8 +132,10 @@ def test_grids_in_other_shapes():
         read_calibration(file(joined(turned).replace("T (°C) \\ P (Pa)", "")))
     with pytest.raises(ValueError, match='row 1, column 4: "n/a °C"'):
         read_calibration(file(joined(labelled).replace(",0 °C", ",n/a °C")))
-    with pytest.raises(ValueError, match='row 3, column "at 0 °C": the cell is empty'):
-        read_calibration(file(joined(labelled).replace("235926", "")))
+    for hole in ["", "9.9e37"]:
+        run = read_calibration(file(joined(labelled).replace("235926", hole)))
+        np.testing.assert_array_equal(run.X, RUN.X[RUN.X[:, 0] != 235926])
+        assert 'row 3, column "at 0 °C"' in " ".join(run.notes)
 
 
 def test_sheets_are_found_or_named():
@@ -156,9 +161,12 @@ def test_columns_are_named_in_any_language():
     ("text", "message"),
     [
         (CLEAN.replace("258948", "25894B"), r'row 3, column "Output \(counts\)": "25894B"'),
-        (CLEAN.replace("225163", ""), "row 2, .* empty"),
-        (CLEAN.replace("745668", "NaN"), 'row 188, .*"NaN"'),
-        (CLEAN.replace(",745668", ""), "row 188, .* empty"),
+        (CLEAN.replace("\n27,", "\nRT,"), 'row 87, .*"RT" is not a number'),
+        (CLEAN.replace("\n-20,", "\ncold,"), 'row 2, .*"cold" is not a number'),
+        (
+            joined([HEADER, *([r[0] * (i % 17 == 0), *r[1:]] for i, r in enumerate(ROWS))]),
+            "Fill in",
+        ),
         (CLEAN.replace(".", ","), "row 2 has 5 cells, but the header has 4"),
         (GERMAN.replace("-34,75", "-34.75"), 'row 3, .*mark in "-34.75"'),
         (CLEAN.replace("-34.75", "-34.75 kPa", 1).replace("-29.75", "-29750 Pa"), "unit changes"),
@@ -248,7 +256,7 @@ def test_drift_and_hysteresis_are_not_taken_for_a_second_sensor():
     run = bridge.simulate(bridge.Sensor(hysteresis=4000), falling=True, repeats=2)
     frame = pd.DataFrame({"T": run.groups, "P": run.y, "U": run.X[:, 0], "Step": run.groups})
     frame["Supply"] = np.random.default_rng(0).choice([5.0, 5.01], len(run))
-    frame.loc[3, "T"] = -9999
+    frame.loc[3, "T"] = -700
     assert len(read_calibration(file(frame.to_csv()))) == len(run)
 
 
@@ -280,9 +288,9 @@ def test_a_mark_that_may_group_thousands_is_never_settled_in_silence(mark, other
 
 def test_close_set_points_stay_apart_and_a_stray_temperature_is_named():
     rows = [f"{t},{p},{10 * p + t}\n" for t in (-40, 23, 25, 125) for p in range(9)]
-    run = read_calibration(file("T (°C),P,U\n" + "".join(rows) + "-999,4,65\n"))
-    assert run.soaks.tolist() == [-999, -40, 23, 25, 125]
-    assert "Only one point is at a temperature of -999" in " ".join(run.notes)
+    run = read_calibration(file("T (°C),P,U\n" + "".join(rows) + "-400,4,65\n"))
+    assert run.soaks.tolist() == [-400, -40, 23, 25, 125]
+    assert "Only one point is at a temperature of -400" in " ".join(run.notes)
 
 
 def readings_only(readings, seed, step=1, shuffle=False):
@@ -308,10 +316,17 @@ def test_other_encodings_are_refused_with_advice(encoding):
         read_calibration(io.BytesIO(CLEAN.encode(encoding)))
 
 
-def test_a_file_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_ROWS", 100)
+@pytest.mark.parametrize("end", ["\n", "\r", "\r\n"])
+def test_a_file_past_the_limit_is_refused(monkeypatch, end):
+    monkeypatch.setattr(sheets, "MAX_ROWS", 188)
+    assert_table1(read_calibration(file(CLEAN.replace("\n", end))))
     with pytest.raises(ValueError, match="over the limit"):
-        read_calibration(file(CLEAN))
+        read_calibration(file((CLEAN + BODY).replace("\n", end)))
+
+
+def test_a_table_of_too_many_columns_is_refused():
+    with pytest.raises(ValueError, match="limit of 2,000 columns"):
+        read_calibration(file("1.5," * 20_000))
 
 
 @pytest.mark.parametrize("column", ["Temperature (°C)", "Temperature reading"])
@@ -454,3 +469,58 @@ def test_a_plain_curve_is_found_in_a_workbook():
     assert_plain_curve(read_calibration(workbook(Diary=[["day", i] for i in range(30)], A=curve)))
     with pytest.raises(ValueError, match='"A", "B". Name one'):
         read_calibration(workbook(A=curve, B=curve[:-1]))
+
+
+@pytest.mark.parametrize("j", range(4))
+@pytest.mark.parametrize("cell", ["", "NaN", "n/a", "OL", "+9.91E+37", "-9.9e37", "-9999999"])
+def test_a_row_without_a_reading_is_passed_over_and_named(j, cell):
+    spoiled = [*ROWS[5][:j], cell, *ROWS[5][j + 1 :]]
+    for at in (0, 50, 187):
+        run = read_calibration(file(joined([HEADER, *ROWS[:at], spoiled, *ROWS[at:]])))
+        assert_table1(run)
+        assert f'row {at + 2}, column "{HEADER[j]}"' in " ".join(run.notes)
+
+
+def test_a_row_passed_over_takes_its_label_and_direction_with_it():
+    frame = twice("Direction", ["up", "down"]).assign(Gain=128)
+    frame.loc[3, HEADER[3]], frame.loc[200, "Direction"] = np.nan, ""
+    run = read_calibration(file(frame.to_csv(index=False)))
+    assert run.direction.tolist() == [1] * 186 + [-1] * 186
+
+
+def test_a_full_scale_of_nines_is_no_overload_code():
+    rows = [[str(t), str(p), str(p + t)] for t in (0, 20, 40) for p in (0, 9999)]
+    assert len(read_calibration(file(joined([["T", "P", "U"], *rows])))) == 6
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+@pytest.mark.parametrize(
+    "title", [["== terminal capture =="], ["Capture", "bench two"], ["Gain", "10"], ["# log"]]
+)
+def test_a_title_over_bare_numbers_is_no_header(title, separator):
+    run = read_calibration(file(joined([title, *ROWS], separator)), "3", "4", "2", "1")
+    assert_table1(run)
+
+
+@pytest.mark.parametrize(
+    ("title", "simulated"),
+    [
+        ("# Real data, not simulated", False),
+        ("These data were never simulated", False),
+        ("Non-simulated run", False),
+        ("Simulated,no", False),
+        ("# simulated = false", False),
+        ("Measured vs. simulated", False),
+        ("SIMULATED run: no real device", True),
+        ("# Not a real sensor, but simulated", True),
+        ("Bench 2\nGain,10\nRange,5\nSimulated,yes", True),
+    ],
+)
+def test_only_a_file_that_says_so_is_labelled_simulated(title, simulated):
+    assert read_calibration(file(f"{title}\n{CLEAN}")).source.startswith("simulated") == simulated
+
+
+def test_a_simulated_column_beside_the_data_does_not_label_them():
+    rows = [[*HEADER, "Simulated"], *([*row, row[3]] for row in ROWS)]
+    assert read_calibration(file(joined(rows))).source == "file"
+    assert read_calibration(file(joined(rows)), output="Simulated").source.startswith("simulated")

@@ -1,7 +1,8 @@
 """Read files as labs save them. What is unclear gets a message, never a guess.
 
-``sheets`` turns a file into rows of text, ``headers`` and ``tables`` find the header and the data
-among them, and ``numerals`` turns text into numbers. The other modules know what the columns mean.
+``sheets`` turns a file into rows of text, ``headers``, ``remarks`` and ``tables`` find the header
+and the data among them, ``numerals`` turns text into numbers, and ``overloads`` finds the numbers
+that are no readings. The other modules know what the columns mean.
 """
 
 import lazy_loader

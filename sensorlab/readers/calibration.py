@@ -10,6 +10,7 @@ from sensorlab.readers.grid import grid_heads, read_grid
 from sensorlab.readers.grouping import is_noise, soak_labels, sweep_directions
 from sensorlab.readers.headers import find_header
 from sensorlab.readers.numerals import DEGREES, plain
+from sensorlab.readers.origin import source_of
 from sensorlab.readers.roles import ROLES, assign, could_be_temperature, is_header, unclear
 from sensorlab.readers.sensors import check_one_sensor, label_columns
 from sensorlab.readers.sheets import Sheet, Source, read_sheet
@@ -85,35 +86,38 @@ def read_calibration(
     found = read_sheet(path, sheet, lambda s: is_list(s) or grid_heads(s), failing_that=is_curve)
     if not named and not is_list(found) and grid_heads(found):
         points, units, notes = read_grid(found, decimal)
+        source = source_of(found)
     else:
-        table = Table(found, find_header(found, heads_a_list), decimal)
-        points, units, notes = _read_list(table, named)
+        table = Table(found, find_header(found, heads_a_list, named.values()), decimal)
+        columns = _columns(table, named)
+        points, units, notes = _read_list(table, columns)
+        unused = [h for j, h in enumerate(table.header) if j not in columns.values()]
+        source = source_of(found, unused)
 
     y = points["reference"]
     if np.ptp(y) == 0:
         raise ValueError(f"{found.name}: the reference is {y[0]:g} at every point.")
     units = {role: units.get(role, "") for role in points}
     groups = _soaks(found.name, points, units, notes)
-    sweeps = points.get("direction")
+    sweeps = points["direction"].astype(int) if "direction" in points else None
     if sweeps is None and (sweeps := sweep_directions(y, groups)) is not None:
         notes.append("The reference rises and falls in turn, so the rows' order gives the sweeps.")
     heat = points.get("reading", points.get("temperature", groups))
-    simulated = "simulated" in " ".join([found.name, *found.lines[:3]]).lower()
     return LabRun(
         X=np.column_stack([points["output"], heat]),
         y=y,
         groups=groups,
         full_scale=float(np.ptp(y)),
         unit=units["reference"],
-        source=f"simulated data in {found.name}" if simulated else found.name,
+        source=source,
         direction=sweeps,
         units=units,
         notes=tuple(notes),
     )
 
 
-def _read_list(table: Table, named: dict[str, str]) -> tuple[dict, dict, list[str]]:
-    """Each point's numbers by role, the units by role, and notes."""
+def _columns(table: Table, named: dict[str, str]) -> dict[str, int]:
+    """The column of each role that has one."""
     wanted = list(ROLES)
     if no_temperature := str(named.get("temperature", "")).lower() == "none":
         named = {role: name for role, name in named.items() if role != "temperature"}
@@ -128,13 +132,21 @@ def _read_list(table: Table, named: dict[str, str]) -> tuple[dict, dict, list[st
         raise unclear(table, missing)
     if not no_temperature and not {"temperature", "reading"} & set(columns):
         _check_no_temperature(table, [j for j in table.numeric if j not in columns.values()])
-    points = {role: table.numbers(j) for role, j in columns.items() if role != "direction"}
-    if "direction" in columns:
-        points["direction"] = _directions(table, columns["direction"])
+    return columns
+
+
+def _read_list(table: Table, columns: dict[str, int]) -> tuple[dict, dict, list[str]]:
+    """Each point's numbers by role, the units by role, and notes."""
+    points = {
+        role: _directions(table, j) if role == "direction" else table.readings(j)
+        for role, j in columns.items()
+    }
+    kept = table.complete({j: points[role] for role, j in columns.items()})
+    points = {role: values[kept] for role, values in points.items()}
     notes = [f'"{table.header[j]}" is {ROLES[role]}.' for role, j in columns.items()]
     unused = {j: f'"{h}"' for j, h in enumerate(table.header) if j not in columns.values()}
     for j in unused:
-        check_one_sensor(table, j, points)
+        check_one_sensor(table, j, points, kept)
     if unused:
         notes.append(f"Columns not used: {', '.join(unused.values())}.")
     return points, {role: table.unit(j) for role, j in columns.items()}, notes + table.notes
@@ -151,12 +163,13 @@ def _check_no_temperature(table: Table, unused: list[int]) -> None:
 
 
 def _directions(table: Table, j: int) -> np.ndarray:
+    """1 for each rising point and -1 for each falling one, with NaN for an empty cell."""
     words = [plain(cell).lower() for cell in table.text(j)]
     signs = [bool(re.fullmatch(_RISING, w)) - bool(re.fullmatch(_FALLING, w)) for w in words]
-    if 0 in signs:
-        i = signs.index(0)
+    if unknown := [i for i, word in enumerate(words) if word and not signs[i]]:
+        i = unknown[0]
         raise ValueError(f'{table.place(i, j)}: write "up" or "down", not "{table.cell(i, j)}".')
-    return np.array(signs)
+    return np.array([sign or np.nan for sign in signs])
 
 
 def _soaks(name: str, points: dict, units: dict[str, str], notes: list[str]) -> np.ndarray:

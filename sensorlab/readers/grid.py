@@ -52,7 +52,7 @@ def read_grid(sheet: Sheet, decimal: str | None) -> tuple[dict[str, np.ndarray],
     heads = grid_heads(sheet)
     first, columns = sheet.usual_row
     table = _body(sheet, heads, decimal)
-    side, *outputs = (table.numbers(j) for j in columns)
+    side, outputs = table.numbers(columns[0]), [table.readings(j) for j in columns[1:]]
     across = _across(sheet, heads, decimal)
     labels = [c for row, cells in sheet.top.items() if min(heads) - 2 <= row < first for c in cells]
     labels = [part for cell in labels for part in re.split(r"\\|/(?![^(]*\))", cell) if part]
@@ -65,7 +65,7 @@ def read_grid(sheet: Sheet, decimal: str | None) -> tuple[dict[str, np.ndarray],
         )
     grid = np.column_stack(outputs)
     # The output follows the reference far more than the temperature, which tells them apart.
-    if np.ptp(grid, axis=0).mean() >= np.ptp(grid, axis=1).mean():
+    if _mean_range(grid) >= _mean_range(grid.T):
         points = {role: np.repeat(values, len(side)) for role, values in across.items()}
         points |= {"reference": np.tile(side, len(outputs)), "output": grid.T.ravel()}
         own = {"temperature": head_unit, "reference": table.unit(columns[0])}
@@ -81,7 +81,16 @@ def read_grid(sheet: Sheet, decimal: str | None) -> tuple[dict[str, np.ndarray],
             "them. Put the reference values down the first column and the temperatures across."
         )
     notes = [f"Read as a grid of outputs, with {layout} across the top.", *table.notes]
+    for j, values in zip(columns[1:], outputs, strict=True):
+        if len(absent := np.flatnonzero(np.isnan(values))):
+            notes.append(f"Passed over: {table.complaint(absent, j)}")
+    points = {role: values[~np.isnan(points["output"])] for role, values in points.items()}
     return points, units | {role: unit for role, unit in own.items() if unit}, notes
+
+
+def _mean_range(grid: np.ndarray) -> float:
+    """The mean range of a grid's columns, some of whose cells may be NaN."""
+    return float(np.ma.ptp(np.ma.masked_invalid(grid), axis=0).mean())
 
 
 def _body(sheet: Sheet, heads: Heads, decimal: str | None) -> Table:

@@ -1,19 +1,55 @@
 """Find a sheet's header among its titles and settings, and match names to its headings."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from sensorlab.readers.numerals import UNITS, kind, plain
 from sensorlab.readers.sheets import Sheet
 
 _BRACKETED = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]]")
 _SUFFIXED = re.compile(rf"(.+?)(?: in |[ _]|, ?| ?/ ?)({UNITS})", re.I)
+_CLOCK = re.compile(
+    r"(elapsed|date|unix)?[ _]?(time|zeit|temps|tiempo|时间)([ _]?stamp)?|elapsed|date|seconds"
+    r"|(frame|sample|index|step|row|measurement)([ _]?(no\.?|number|index))?|n|no\.?|nr\.?|i|#",
+    re.I,
+)
+#: What stands in brackets is a unit, unless it is a short tag or a word that names no unit.
+_TAG = re.compile(r"(?i:ref|raw|dut|uut|set|cmd|act|std|avg|out|(ch ?)?\d+)|[BXYZabxyz]")
+_UNIT_WORD = re.compile(
+    r"(nano|micro|milli|centi|kilo|mega|arc ?|[nmuk])?(volt|amp|ampere|ohm|gram|tonne|pound|ounce"
+    r"|met(re|er)|micron|inch|inche|feet|foot|thou|mil|deg|degree|rad|radian|sec|second|min|minute"
+    r"|pixel|step|tick|bit|newton|kelvin|fahrenheit|pascal|percent|strain|tesla|gauss|hertz|watt)s?",
+    re.I,
+)
+#: The start of a line such as "Gain: 10", "gain=10" or, in a file of one column, "Gain,10".
+SETTING = re.compile(r"[^\W\d][^,;]*?(:(?!\d\d)|=|[,;] ?[-+]?\d)")
 
 
 def name_and_unit(heading: str) -> tuple[str, str]:
     """Split a heading such as "Pressure (kPa)", "P [kPa]" or "p_kPa"."""
     parts = _BRACKETED.fullmatch(plain(heading)) or _SUFFIXED.fullmatch(plain(heading))
     return (parts[1], parts[2].strip()) if parts else (plain(heading), "")
+
+
+def is_unit(text: str) -> bool:
+    """Whether the text in a heading's brackets is a unit, rather than a part of its name.
+
+    >>> [is_unit(text) for text in ["mT", "µm/m", "degrees", "encoder", "ref", "2"]]
+    [True, True, True, False, False, False]
+    """
+    words = re.split("[ ,]+", text)
+    if any(re.fullmatch(UNITS, word, re.I) or _UNIT_WORD.fullmatch(word) for word in words):
+        return True
+    is_name = any(re.fullmatch(r"[^\W_][a-z]{3,}", word) for word in words)
+    return bool(text) and not is_name and not _TAG.fullmatch(text)
+
+
+def names_clock(heading: str) -> bool:
+    """Whether a heading stands over times or sample numbers."""
+    name, unit = name_and_unit(heading)
+    return bool(_CLOCK.fullmatch(name)) or (
+        name.lower() == "t" and unit.lower() in ("s", "ms", "min")
+    )
 
 
 def matching(header: list[str], name: str) -> list[int]:
@@ -32,22 +68,48 @@ def only_units(cells: list[str]) -> bool:
     return all(units) and cells != ["-"]
 
 
-def find_header(sheet: Sheet, accept: Callable[[list[str]], bool]) -> int:
+def find_header(
+    sheet: Sheet, accept: Callable[[list[str]], bool], names: Iterable[object] = ()
+) -> int:
     """The number of the header's row, or 0 if there is none.
 
-    It is a row whose cells ``accept`` takes, or else the last row of words above the numbers.
+    It is a row whose cells ``accept`` takes, or else the last row of words above the numbers that
+    is as wide as they are. A narrower row of several cells may be a title, or a header over numbers
+    that commas have split. It is a title if the caller's ``names`` for the columns are all numbers.
     """
     first, columns = sheet.usual_row
     wide = {row: cells for row, cells in sheet.top.items() if len(cells) >= len(columns)}
     if taken := [row for row, cells in wide.items() if accept(cells) and not only_units(cells)]:
         return max((row for row in taken if row < first), default=taken[0])
-    above = [row for row in sheet.top if row < first]
-    while above:
-        row = above.pop()
-        cells = sheet.top[row]
+    worded = _rows_of_words(sheet)
+    fitting = [row for row in worded if len(sheet.top[row]) > max(columns, default=0)]
+    rows = [row for row in fitting if not _is_setting(sheet.top[row])] or fitting
+    numbered = {str(name).isdecimal() for name in names if name != "none"} == {True}
+    rows = rows or [
+        row
+        for row in worded
+        if accept(sheet.top[row]) or (len(sheet.top[row]) > 1 and not numbered)
+    ]
+    return max(rows, default=0)
+
+
+def _is_setting(cells: list[str]) -> bool:
+    return bool(SETTING.match(",".join(cells[:2])))
+
+
+def _rows_of_words(sheet: Sheet) -> list[int]:
+    """The rows above the numbers that have words in their columns, but for rows of units."""
+    first, columns = sheet.usual_row
+    found, previous = [], None
+    for row, cells in sheet.top.items():
+        if row >= first:
+            break
         kinds = {kind(cells[j]) for j in columns if j < len(cells)}
-        spoiled = above and len(cells) == 1 and re.search(r"\d[.,]\d+\W*$", cells[0])  # "ca. 1.5"
+        spoiled = (
+            previous and len(cells) == 1 and re.search(r"\d[.,]\d+\W*$", cells[0])
+        )  # "ca. 1.5"
         if "text" in kinds and not kinds & {"number", "time"} and not spoiled:
-            has_names = above and only_units(cells) and len(sheet.top[above[-1]]) >= len(cells)
-            return above[-1] if has_names else row
-    return 0
+            has_names = previous and only_units(cells) and len(sheet.top[previous]) >= len(cells)
+            found.append(previous if previous and has_names else row)
+        previous = row
+    return found

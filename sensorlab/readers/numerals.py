@@ -22,7 +22,10 @@ _FORMS = {
     )
     for mark, other in (".,", ",.")
 }
-_MISSING = re.compile(r"[+-]?(nan|inf\w*)|n/?a|null|none|-+|\?+|#\S+[!?]|#n/a|err(or)?\d+|over\w+")
+_MISSING = re.compile(
+    r"[+-]?(nan|inf(inity)?)|n/?a|null|none|-+|\?+|#\S+[!?]|#n/a|err(or)?\d+"
+    r"|[+-]?(o\.?l\.?|ovld?|ofl|(over|under)([ _-]?(load|range|flow))?)"
+)
 _MOMENT = re.compile(r"\d{1,4}([-/.])\w{1,3}\1\d{2,4}([ T].*)?|\d+:\d\d[\d:.]*( ?[ap]m)?", re.I)
 
 

@@ -34,20 +34,22 @@ def label_columns(table: Table) -> list[int]:
     return [j for j in named if len(set(table.text(j))) <= min(20, len(table.rows) / 5)]
 
 
-def check_one_sensor(table: Table, j: int, points: dict[str, np.ndarray]) -> None:
+def check_one_sensor(table: Table, j: int, points: dict[str, np.ndarray], kept: np.ndarray) -> None:
     """Raise an error if column j, which has no role, divides the points among several sensors.
 
     It must hold two labels that each sweep the reference, as row numbers do not. Then either
-    its heading says what they are, or they give different outputs at the same points.
+    its heading says what they are, or they give different outputs at the same points. ``kept``
+    marks the table's rows that are among the ``points``.
     """
     heading = table.header[j]
     if any(map(_HARMLESS.fullmatch, words_of(heading))):
         return
     heat = points.get("temperature", points.get("reading", np.zeros(len(points["output"]))))
+    # A label may be written only in the first row of its block.
+    written = pd.Series([plain(cell).upper() or None for cell in table.text(j)]).ffill()
     rows = pd.DataFrame(
         {
-            # A label may be written only in the first row of its block.
-            "label": pd.Series([plain(cell).upper() or None for cell in table.text(j)]).ffill(),
+            "label": written[kept],
             "soak": find_soaks(heat),
             "heat": np.round(50 * _share(heat)),
             "stop": np.round(200 * _share(points["reference"])),

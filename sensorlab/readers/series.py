@@ -1,21 +1,17 @@
 """Read a sequence of errors, sampled at a steady rate."""
 
-import re
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
-import pandas as pd
 
+from sensorlab.readers.clocks import check_clocks, is_clock
 from sensorlab.readers.headers import find_header, matching, name_and_unit
 from sensorlab.readers.numerals import kind
+from sensorlab.readers.origin import source_of
+from sensorlab.readers.remarks import is_word
 from sensorlab.readers.sheets import Sheet, Source, read_sheet
 from sensorlab.readers.tables import Table, row_list
-
-_CLOCK = re.compile(
-    r"(elapsed|date|unix)?[ _]?(time|zeit|temps|tiempo|时间)([ _]?stamp)?|elapsed|date|seconds"
-    r"|(frame|sample|index|step|row|measurement)([ _]?(no\.?|number|index))?|n|no\.?|nr\.?|i|#",
-    re.I,
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +53,15 @@ def read_series(
         Needed only if several sheets hold data.
     skip_gaps : bool
         Join the samples on both sides of a gap. By default a gap is an error that says where
-        it is: a cell with no number, or a jump in a column of times or sample numbers.
+        it is: a cell with no number, an instrument's overload code, or a jump in a column of
+        times or sample numbers.
     decimal : {".", ","}, optional
         Needed only if the numbers leave it open, as "1,500" does.
 
     Returns
     -------
     ndarray of shape (n,)
+        Oldest first, even if the file's dates show the newest first.
 
     Examples
     --------
@@ -96,39 +94,57 @@ def read_recording(
             return any(map(is_header, candidate.top.values()))
         return len(candidate.top) > 10 and bool(candidate.usual_row[0])
 
-    found = read_sheet(path, sheet, suits)
-    table = Table(found, find_header(found, is_header), decimal)
-    clocks = [j for j in range(len(table.header)) if _is_clock(table, j)]
+    found = _upright(read_sheet(path, sheet, lambda candidate: suits(_upright(candidate))))
+    table = Table(found, find_header(found, is_header, names), decimal)
+    clocks = [j for j in range(len(table.header)) if is_clock(table, j)]
     used = [table.column(name) for name in names]
     if column is None:
         used.insert(0, _only_column(table, {*clocks, *used}))
-    units = {table.unit(j) for j in used} - {""}
-    if len(units) > 1:
-        raise ValueError(f"The two columns have different units: {' and '.join(sorted(units))}.")
-    columns = [table.numbers(j, gaps=True) for j in used]
-    gaps = [
-        table.complaint(np.flatnonzero(np.isnan(values)), j)
-        for j, values in zip(used, columns, strict=True)
-        if np.isnan(values).any()
-    ]
-    gaps += _jumps(table, [j for j in clocks if j not in used])
+    unit = _common_unit(table, used)
+    columns = {j: table.numbers(j, gaps=True) for j in used}
+    values = columns[used[0]] - columns[used[1]] if minus is not None else columns[used[0]]
+    absent = {j: np.isnan(numbers) for j, numbers in columns.items()}
+    absent.setdefault(0, np.isin(table.rows, table.worded))  # such a row may be a setting
+    gaps = [table.complaint(np.flatnonzero(a), j) for j, a in absent.items() if a.any()]
+    newest_first, jumps = check_clocks(table, [j for j in clocks if j not in used])
+    gaps += jumps + _empty_rows(table)
     if gaps and not skip_gaps:
         raise ValueError(
             f"{gaps[0]} A series must have no gaps. Mend the file, or join the samples "
             "on both sides with skip_gaps=True (--skip-gaps)."
         )
-    values = columns[0] - columns[1] if minus is not None else columns[0]
-    good = ~np.isnan(values)
-    name = " − ".join(name_and_unit(table.header[j])[0] for j in used)
+    good = np.flatnonzero(~np.any(list(absent.values()), axis=0))
     notes = table.notes + [f"Skipped as a gap: {gap}" for gap in gaps]
-    return Recording(values[good], table.rows[good], name, "".join(units), found.name, notes)
+    if newest_first:
+        good = good[::-1]
+        notes.append("The newest sample comes first, so the rows are read from the bottom up.")
+    name = " − ".join(map(table.name, used))
+    source = source_of(found, [h for j, h in enumerate(table.header) if j not in used])
+    return Recording(values[good], table.rows[good], name, unit, source, notes)
 
 
-def _is_clock(table: Table, j: int) -> bool:
-    name, unit = name_and_unit(table.header[j])
-    counts_rows = name == "1" and [table.cell(i, 0) for i in range(len(table.rows[:3]))] == [*"012"]
-    timed = name.lower() == "t" and unit.lower() in ("s", "ms", "min")
-    return bool(_CLOCK.fullmatch(name) or timed or counts_rows or kind(table.cell(0, j)) == "time")
+def _upright(sheet: Sheet) -> Sheet:
+    """The sheet with one sample a row. If it is a few long rows of numbers, they become columns."""
+    rows = [cells for cells in sheet.top.values() if len(cells) > 30]
+    if not 0 < len(rows) <= 10 or any(is_word(cell) for cells in rows for cell in cells[1:30]):
+        return sheet
+    if len(rows) > 1 and len(rows[0]) < 200 and not all(is_word(cells[0]) for cells in rows):
+        return sheet  # it may as well be a short table of many channels
+    lines = list(map("\t".join, zip_longest(*rows, fillvalue="")))
+    return Sheet(f"{sheet.name} (turned, so that its columns are rows)", lines, "\t", sheet.points)
+
+
+def _common_unit(table: Table, used: list[int]) -> str:
+    """The unit of a column, or of the difference of two."""
+    units = [unit for unit in map(table.unit, used) if unit]
+    if len(set(map(_spelling, units))) > 1:
+        raise ValueError(f"The two columns have different units: {' and '.join(units)}.")
+    return "".join(units[:1])
+
+
+def _spelling(unit: str) -> str:
+    """One spelling for "µm" and "um", or for "°C" and "deg C"."""
+    return unit.replace("μ", "u").replace("deg", "°").replace(" ", "")
 
 
 def _only_column(table: Table, taken: set[int]) -> int:
@@ -144,22 +160,8 @@ def _only_column(table: Table, taken: set[int]) -> int:
     return found[0]
 
 
-def _jumps(table: Table, clocks: list[int]) -> list[str]:
-    """Where samples are missing though no cell is empty."""
-    for j in clocks:
-        steps = np.diff(_times(table, j))
-        known = ~np.isnan(steps)
-        steps[~known] = usual = np.median(steps[known]) if known.any() else 0
-        if usual < 0:
-            raise ValueError(f"{table.place(1, j)}: time runs backwards. Sort the oldest first.")
-        if usual > 0:  # a clock too coarse to tick at most samples shows nothing
-            jitter = np.quantile(np.abs(steps - usual), 0.9, method="lower")
-            odd = np.flatnonzero((steps > 1.6 * usual + 10 * jitter) | (steps < 0)) + 1
-            if not len(odd):
-                return []
-            more = f" It also jumps at {row_list(table.rows[odd[1:]])}." if len(odd) > 1 else ""
-            step = f"it moves by {steps[odd[0] - 1]:g}, where {usual:g} is usual"
-            return [f"{table.place(odd[0], j)}: {step}.{more}"]
+def _empty_rows(table: Table) -> list[str]:
+    """In a file of one column, an empty row is an empty cell."""
     if len(table.header) > 1:
         return []
     passed = np.setdiff1d(np.arange(table.rows[0], table.rows[-1]), table.rows, assume_unique=True)
@@ -167,11 +169,3 @@ def _jumps(table: Table, clocks: list[int]) -> list[str]:
     if 0 < len(empty) < len(table.rows) - 1:  # not just double spacing
         return [f'{table.sheet.name}, column "{table.header[0]}" is empty at {row_list(empty)}.']
     return []
-
-
-def _times(table: Table, j: int) -> np.ndarray:
-    """A clock's readings, with NaN for any that is neither a number nor an ISO date."""
-    if kind(table.cell(0, j)) == "number":
-        return table.numbers(j, gaps=True)
-    moments = pd.to_datetime(table.text(j), format="ISO8601", errors="coerce", utc=True)
-    return (moments - moments.min()).total_seconds().to_numpy()

@@ -16,6 +16,7 @@ from sensorlab.readers.numerals import kind
 Source = str | Path | IO[bytes]
 
 MAX_TEXT_BYTES, MAX_WORKBOOK_BYTES, MAX_ROWS = 300_000_000, 30_000_000, 5_000_000
+MAX_COLUMNS = 2_000
 TOP = 500  # the header must be within this many rows of the top
 
 
@@ -52,6 +53,10 @@ class Sheet:
 
         That row is 0 if the sheet has no numbers.
         """
+        if max(map(len, self.top.values()), default=0) > MAX_COLUMNS:
+            raise ValueError(
+                f"{self.name} is over the limit of {MAX_COLUMNS:,} columns. Give each sample a row."
+            )
         rows = defaultdict(list)
         for row, cells in self.top.items():
             shape = [(j, k) for j, k in enumerate(map(kind, cells)) if k in ("number", "time")]
@@ -80,7 +85,7 @@ def read_sheet(
     name, content = Path(str(getattr(source, "name", "file"))).name, source.read(MAX_TEXT_BYTES + 1)
     is_workbook = content.startswith(b"PK\x03\x04")
     limit = MAX_WORKBOOK_BYTES if is_workbook else MAX_TEXT_BYTES
-    if len(content) > limit or content.count(b"\n") > MAX_ROWS:
+    if len(content) > limit or _line_ends(content) > MAX_ROWS:
         raise ValueError(
             f"{name} is over the limit of {limit // 10**6} MB or {MAX_ROWS:,} rows. "
             "Save only the rows and columns that you need, as CSV."
@@ -104,6 +109,12 @@ def read_sheet(
             "or gather their rows on one sheet."
         )
     return sheets[found[0]]
+
+
+def _line_ends(content: bytes) -> int:
+    """A line may end with LF, CR or both."""
+    returns = content.count(b"\r") - content.count(b"\r\n") if b"\r" in content else 0
+    return content.count(b"\n") + returns
 
 
 def _workbook(name: str, content: bytes) -> dict[str, Sheet]:
@@ -142,13 +153,18 @@ def _text_sheet(name: str, content: bytes) -> Sheet:
     if "\0" in text:
         raise ValueError(advice)
     lines = text.rstrip("\n\x1a").split("\n")
-    separator = _separator([line for line in lines[:TOP] if line.strip()])
+    separator = _separator([_start(line) for line in lines[:TOP] if line.strip()])
     if separator == " ":
         return Sheet(name, ["\t".join(_words(line)) for line in lines], "\t")
     if '"' in text and any(count % 2 for count in map(str.count, lines, repeat('"'))):
         lines = _join_quoted(name, lines, separator)
     points = separator == "," or not any(separator in line for line in lines[:TOP])
     return Sheet(name, lines, separator, points)
+
+
+def _start(line: str) -> str:
+    """Enough of a line to show what divides its cells, cut after a digit."""
+    return line if len(line) < 2000 else re.sub(r"\D+$", "", line[:2000]) or line[:2000]
 
 
 def _split(line: str, separator: str) -> list[str]:
@@ -188,7 +204,7 @@ def _separator(lines: list[str]) -> str:
         # A semicolon in every row's comment does not outrank the commas between its numbers.
         if divides(separator) and (holds_number(separator) or not holds_number(",")):
             return separator
-    only_numbers = most(lambda line: {*map(kind, line.split())} <= {"number", "time"})
+    only_numbers = most(_holds_only_numbers)
     if divides(" ") and only_numbers and not occurs(", "):  # "20," alone would pass for a number
         return " "
     if most(lambda line: kind(line) == "number"):  # is "1,5" one number or two? The header tells.
@@ -196,6 +212,12 @@ def _separator(lines: list[str]) -> str:
         if first and "," not in lines[first - 1]:
             return ";" if ";" in lines[first - 1] else "\t"
     return next(filter(occurs, ",\t;"), ",")
+
+
+def _holds_only_numbers(line: str) -> bool:
+    """Whether a line's words are all numbers or times. A long row of them may have a label."""
+    words = line.split()
+    return {*map(kind, words[-30:])} <= {"number", "time"}
 
 
 def _join_quoted(name: str, lines: list[str], separator: str) -> list[str]:

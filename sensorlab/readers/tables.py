@@ -5,25 +5,26 @@ import re
 from contextlib import suppress
 from functools import cached_property
 from itertools import zip_longest
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sensorlab.readers.headers import matching, name_and_unit, only_units
+from sensorlab.readers.headers import is_unit, matching, name_and_unit, only_units
 from sensorlab.readers.numerals import (
     COUNTS,
     PRESSURES,
     decimal_mark,
     kind,
-    plain,
     split_unit,
     to_numbers,
 )
+from sensorlab.readers.overloads import overloads
+from sensorlab.readers.remarks import Remarks, is_word
 from sensorlab.readers.sheets import Sheet
 
 _WHOLE = re.compile(rf"(?<![a-z])({COUNTS}|raw|[ut]?adc?)(?![a-z])", re.I)
-_SUMMARY = re.compile(r"(grand )?(total|sum|mean|average|avg|median|min|max|std|count)\w*\b", re.I)
 
 
 class Table:
@@ -34,7 +35,9 @@ class Table:
     header : list of str
         The headings, with any row of units joined in. A column without one has its number.
     rows : ndarray
-        The numbers of the rows of data. Empty rows, # comments and closing lines are not data.
+        The numbers of the rows of data. Empty rows, notes, settings and closing lines are not data.
+    worded : list of int
+        Those among ``rows`` that begin with a word where the others begin with a number.
     notes : list of str
         The lines among and below the data that were passed over.
     """
@@ -48,11 +51,13 @@ class Table:
         self.notes = [f"The header is in row {header_row}."] if header_row > min(sheet.top) else []
         self.header, header_rows = _headings(sheet, header_row)
         start, end = max(header_rows, default=0), len(sheet.lines)
-        while end > start and self._is_closing(sheet.cells(end)):
+        self.worded: list[int] = []
+        remarks = Remarks(sheet, self.header)
+        while end > start and remarks.is_closing(sheet.cells(end)):
             end -= 1
         self.rows = np.arange(start + 1, end + 1)
         self._csv = self._as_csv(sheet.lines[start:end])
-        self._keep_data([sheet.top[row] for row in header_rows])
+        self._keep_data(remarks, [sheet.top[row] for row in header_rows])
         closing = filter(sheet.cells, range(end + 1, len(sheet.lines) + 1))
         self.notes += [f"Row {row} is a closing line, not data." for row in closing]
         if len(self.notes) > 12:
@@ -65,28 +70,9 @@ class Table:
         width = self.sheet.separator * len(self.header)
         return "\n".join([width, *lines, ""]).replace("−", "-").encode()
 
-    def _is_closing(self, cells: list[str]) -> bool:
-        """Whether a row at the end is empty, a rule, a summary or a remark, and not bad data."""
-        filled, numeric = [cell for cell in cells if cell], self.sheet.usual_row[1]
-        if not filled or re.fullmatch(r"[-=_*]{3,}", filled[0]):
-            return True
-        if kind(filled[0]) != "text" or re.match(r"[-+.]?\d", plain(filled[0])):
-            return False
-        if _SUMMARY.match(filled[0]) and (numeric[0] == 0 or ":" in filled[0]):
-            return True
-        numbers = sum(kind(cell) in ("number", "missing") for cell in cells)
-        labelled = cells.index(filled[0]) < numeric[0] and len(cells) > numeric[-1]
-        return not numbers or (2 * numbers < len(numeric) and not labelled)
-
-    def _keep_data(self, headers: list[list[str]]) -> None:
-        """Drop empty rows, comments and repeated headers.
-
-        NumPy finds the few rows worth a look: those too wide, or that do not start like a number.
-        """
-        codes = np.frombuffer(self._csv, np.uint8)
-        ends, breaks = (np.flatnonzero(codes == ord(c)) for c in ("\n", self.sheet.separator))
-        too_wide = np.diff(np.searchsorted(breaks, ends)) >= len(self.header)
-        odd = too_wide | ~np.isin(codes[ends[:-1] + 1], list(b"0123456789-+."))
+    def _keep_data(self, remarks: Remarks, headers: list[list[str]]) -> None:
+        """Drop empty rows, comments, repeated headers, settings and notes."""
+        odd = remarks.worth_a_look(self._csv) | (self.rows < remarks.first)
         dropped = []
         for row in self.rows[odd].tolist():
             cells = self.sheet.cells(row)
@@ -98,12 +84,18 @@ class Table:
             elif cells in headers:
                 dropped.append(row)
                 self.notes.append(f"Row {row} repeats the header.")
+            elif remarks.is_note(row, cells):
+                dropped.append(row)
+                words = shorten(", ".join(filter(None, cells)), 60, placeholder=" …")
+                self.notes.append(f'Row {row} is not data: "{words}".')
             elif any(kind(cell) == "number" for cell in cells[len(self.header) :]):
                 raise ValueError(
                     f"{self.sheet.name}, row {row} has {len(cells)} cells, but the header "
                     f"has {len(self.header)}: {self.listing}. Give each column a heading, and "
                     "do not use commas both between numbers and inside them."
                 )
+            elif is_word(cells[0]) and remarks.numeric[0] == 0:
+                self.worded.append(row)
         if dropped:
             self.rows = self.rows[~np.isin(self.rows, dropped)]
             self._csv = self._as_csv([self.sheet.lines[row - 1] for row in self.rows.tolist()])
@@ -127,10 +119,16 @@ class Table:
 
     def unit(self, j: int) -> str:
         """The unit in a column's heading, or else after its first number."""
-        above, after = name_and_unit(self.header[j])[1], split_unit(self.cell(0, j))[1]
+        above, first = name_and_unit(self.header[j])[1], self.cell(0, j)
+        after = split_unit(first)[1] if kind(first) == "number" else ""
         if after and after.lower() != above.lower() and re.fullmatch(PRESSURES, above, re.I):
             raise ValueError(f"{self.place(0, j)}: the unit changes ({above} and {after}).")
-        return above or after
+        return above if is_unit(above) else after
+
+    def name(self, j: int) -> str:
+        """A column's heading without its unit. "Position (encoder)" has none."""
+        name, bracketed = name_and_unit(self.header[j])
+        return name if is_unit(bracketed) else self.header[j]
 
     def cell(self, i: int, j: int) -> str:
         """The text in column j of the ith row of data."""
@@ -158,8 +156,9 @@ class Table:
     @cached_property
     def numeric(self) -> list[int]:
         """The columns that have a number in the sample of rows."""
-        columns = range(len(self.header))
-        return [j for j in columns if any(kind(self.cell(i, j)) == "number" for i in self.sample)]
+        columns = zip_longest(*map(self.sheet.cells, self.rows[self.sample]), fillvalue="")
+        found = [j for j, cells in enumerate(columns) if "number" in map(kind, cells)]
+        return [j for j in found if j < len(self.header)]
 
     @cached_property
     def _parsed(self) -> pd.DataFrame:
@@ -197,7 +196,10 @@ class Table:
         )
 
     def numbers(self, j: int, gaps: bool = False) -> np.ndarray:
-        """A column's numbers. A cell without one is an error, or with ``gaps`` it is NaN."""
+        """A column's numbers. A cell without one is an error, or with ``gaps`` it is NaN.
+
+        An instrument's overload code, such as 9.9e37, is no number.
+        """
         mark, points = self.mark, self.sheet.points
         if mark and not self.decimal and (mark == "," or not points):
             self._check_thousands(j)
@@ -207,18 +209,53 @@ class Table:
             cells = self.text(j)
             mark = mark or decimal_mark([c for c in cells if "," in c or "." in c][:10_000])
             values = to_numbers(cells, mark, lambda i: self.place(i, j), points)
-        bad = np.flatnonzero(~np.isfinite(values))
+        bad = np.flatnonzero(np.isnan(values) | overloads(values))
         if len(bad) and not gaps:
             raise ValueError(f"{self.complaint(bad, j)} Correct or delete such rows.")
         values[bad] = np.nan
         return values
 
+    def readings(self, j: int) -> np.ndarray:
+        """A column's numbers, with NaN where no reading was taken.
+
+        That is an empty cell, a mark such as "n/a" or "OL", or an overload code. Other text may be
+        a mistyped number, and is an error. ``complaint`` puts the NaNs into words.
+
+        >>> from sensorlab.readers.sheets import read_sheet
+        >>> table = Table(read_sheet(io.BytesIO(b"T,U\\n20,1.5\\n21,\\n22,9.9e37\\n23,2")), 1)
+        >>> table.readings(1).tolist()
+        [1.5, nan, nan, 2.0]
+        """
+        values = self.numbers(j, gaps=True)
+        absent = np.flatnonzero(np.isnan(values)).tolist()
+        if mistyped := [i for i in absent if kind(self.cell(i, j)) in ("text", "time")]:
+            raise ValueError(
+                f"{self.complaint(np.array(mistyped), j)} Correct or delete such rows."
+            )
+        return values
+
     def complaint(self, bad: np.ndarray, j: int) -> str:
-        """Say where a column has no number."""
+        """Say where a column has no number. ``bad`` holds indices into ``rows``."""
         cell = self.cell(bad[0], j)[:40]
         what = f'"{cell}" is not a number' if cell else "the cell is empty"
-        more = f" Also without one: {row_list(self.rows[bad[1:]])}." if len(bad) > 1 else ""
+        if kind(cell) == "number":
+            what = f'"{cell}" is an instrument\'s overload code, not a reading'
+        more = f" There is no number in {row_list(self.rows[bad[1:]])} either." * (len(bad) > 1)
         return f"{self.place(bad[0], j)}: {what}.{more}"
+
+    def complete(self, columns: dict[int, np.ndarray]) -> np.ndarray:
+        """A mask of the rows with no NaN in these columns. The others are named in the notes."""
+        absent = {j: np.isnan(values) for j, values in columns.items()}
+        complaints = {j: self.complaint(np.flatnonzero(a), j) for j, a in absent.items() if a.any()}
+        lost = np.any(list(absent.values()), axis=0)
+        if lost.mean() > 1 / 3:
+            worst = max(absent, key=lambda j: absent[j].sum())
+            raise ValueError(
+                f"{complaints[worst]} That is too many to pass over. Fill in every row, even "
+                "where a value repeats, or delete such rows."
+            )
+        self.notes += [f"Passed over: {complaint}" for complaint in complaints.values()]
+        return ~lost
 
 
 def _headings(sheet: Sheet, row: int) -> tuple[list[str], list[int]]:
