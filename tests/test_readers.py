@@ -76,6 +76,13 @@ VARIANTS = {
     "comment": CLEAN.replace("\n27,", "\n# room temperature\n27,", 1),
     "settings beneath the header": CLEAN.replace("\n", "\nGain,1,1,128\nMode,fast\n---,---\n", 1),
     "notes": CLEAN.replace("\n27,", "\n27 °C soak,,,\nNOTE: x = 1, 2, 3, 4\n,,,new cable\n27,", 1),
+    "steps with colons": joined(
+        [["Step", *HEADER], *([f"{i}: go", *r] for i, r in enumerate(ROWS))]
+    ),
+    "a few comments in front": joined(
+        [["Remark", *HEADER], *(["NB: tapped" * (i % 50 == 0), *r] for i, r in enumerate(ROWS))]
+    ),
+    "an empty column": joined([[*HEADER, "Direction"], *ROWS]),
     "a summary of each block": CLEAN.replace("\n27,", "\nMean,44000,0.25,500000\n27,", 1),
     "a header for each block": CLEAN.replace("\n27,", f"\n\n{joined([HEADER])}27,", 1),
     "units row": "Temperature,Temp reading,Pressure,Output\n°C,counts,kPa,counts\n" + BODY,
@@ -161,6 +168,7 @@ def test_columns_are_named_in_any_language():
     ("text", "message"),
     [
         (CLEAN.replace("258948", "25894B"), r'row 3, column "Output \(counts\)": "25894B"'),
+        (CLEAN.replace("\n-20,", "\nabout -20,", 1), 'row 2, .*"about -20" is not a number'),
         (CLEAN.replace("\n27,", "\nRT,"), 'row 87, .*"RT" is not a number'),
         (CLEAN.replace("\n-20,", "\ncold,"), 'row 2, .*"cold" is not a number'),
         (
@@ -182,7 +190,7 @@ def test_columns_are_named_in_any_language():
         (joined([HEADER]), "no table of numbers"),
         ("", "no table of numbers"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_a_fault_is_named(text, message):
     with pytest.raises(ValueError, match=message):

@@ -11,7 +11,7 @@ from sensorlab.readers.grouping import is_noise, soak_labels, sweep_directions
 from sensorlab.readers.headers import find_header
 from sensorlab.readers.numerals import DEGREES, plain
 from sensorlab.readers.origin import source_of
-from sensorlab.readers.roles import ROLES, assign, could_be_temperature, is_header, unclear
+from sensorlab.readers.roles import ROLES, assign, could_be_temperature, is_header, role_of, unclear
 from sensorlab.readers.sensors import check_one_sensor, label_columns
 from sensorlab.readers.sheets import Sheet, Source, read_sheet
 from sensorlab.readers.tables import Table
@@ -122,7 +122,9 @@ def _columns(table: Table, named: dict[str, str]) -> dict[str, int]:
     if no_temperature := str(named.get("temperature", "")).lower() == "none":
         named = {role: name for role, name in named.items() if role != "temperature"}
         wanted = ["reference", "output", "direction"]
-    columns = assign(table, named, wanted, skip=label_columns(table))
+    wordy = (j for j in range(len(table.header)) if j not in table.numeric)
+    blank = [j for j in wordy if role_of(table.header[j]) and not any(table.text(j))]
+    columns = assign(table, named, wanted, skip=[*label_columns(table), *blank])
     if "direction" in columns and "direction" not in named:
         words = {plain(cell) for cell in table.text(columns["direction"])}
         if all(map(str.isdecimal, words)):  # it counts the sweeps

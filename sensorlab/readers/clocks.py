@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from sensorlab.readers.headers import names_clock
+from sensorlab.readers.headers import names_clock, names_time
 from sensorlab.readers.numerals import kind
 from sensorlab.readers.tables import Table, row_list
 
@@ -67,7 +67,9 @@ def _steps(table: Table, clocks: list[int]) -> Iterator[tuple[int, np.ndarray]]:
     hours = [j for j in clocks if re.match(r"\d+:\d\d", first[j])]
     for j in clocks:
         if kind(first[j]) == "number":
-            yield j, np.diff(table.numbers(j, gaps=True))
+            steps = np.diff(table.numbers(j, gaps=True))
+            if names_time(table.header[j]) or _counts(steps):
+                yield j, steps
         elif j in hours and dates:  # one clock in two columns
             yield j, np.diff(_days(table.text(dates[0])) + _time_of_day(table.text(j)))
         elif j in hours:
@@ -77,12 +79,18 @@ def _steps(table: Table, clocks: list[int]) -> Iterator[tuple[int, np.ndarray]]:
             yield j, np.diff(_moments(table.text(j)))
 
 
+def _counts(steps: np.ndarray) -> bool:
+    """Whether a column moves by whole numbers at most rows, as the stage of a test does not."""
+    whole = (steps != 0) & (steps == steps.round())
+    return bool(2 * np.count_nonzero(whole) > len(steps))
+
+
 def _moments(cells: list[str]) -> np.ndarray:
     """Dates, each perhaps with a time of day, in seconds."""
     if re.match(r"\d{4}-\d\d-\d\d(?!.*m$)", cells[0], re.I):
         return _iso(cells)
-    days = _days([cell.strip().partition(" ")[0] for cell in cells])
-    return days + _time_of_day([cell.strip().partition(" ")[2] or "0:00" for cell in cells])
+    days = _days([cell.partition(" ")[0] for cell in cells])
+    return days + _time_of_day([cell.partition(" ")[2] for cell in cells])
 
 
 def _iso(cells: list[str]) -> np.ndarray:
@@ -104,7 +112,7 @@ def _days(dates: list[str]) -> np.ndarray:
 def _time_of_day(times: list[str]) -> np.ndarray:
     """Times such as "17:43:22,5" or "5:43 PM" in seconds, from some fixed moment."""
     index, distinct = pd.factorize(np.array(times, dtype=object))
-    cells = [time.strip().lower().replace(",", ".") for time in distinct]
+    cells = [time.strip().lower().replace(",", ".") or "0:00" for time in distinct]
     since_midnight = _iso(["2000-01-01", *(f"2000-01-01 {cell.rstrip(' apm')}" for cell in cells)])
     seconds = since_midnight[1:]
     if cells[0].endswith("m"):

@@ -8,10 +8,12 @@ from sensorlab.readers.sheets import Sheet
 
 _BRACKETED = re.compile(r"(.*?) ?[(\[]([^()\[\]]*)[)\]]")
 _SUFFIXED = re.compile(rf"(.+?)(?: in |[ _]|, ?| ?/ ?)({UNITS})", re.I)
-_CLOCK = re.compile(
-    r"(elapsed|date|unix)?[ _]?(time|zeit|temps|tiempo|时间)([ _]?stamp)?|elapsed|date|seconds"
-    r"|(frame|sample|index|step|row|measurement)([ _]?(no\.?|number|index))?|n|no\.?|nr\.?|i|#",
+_TIME = re.compile(
+    r"(elapsed|date|unix)?[ _]?(time|zeit|temps|tiempo|时间)([ _]?stamp)?|elapsed|date|seconds",
     re.I,
+)
+_COUNTER = re.compile(
+    r"(frame|sample|index|step|row|measurement)([ _]?(no\.?|number|index))?|n|no\.?|nr\.?|i|#", re.I
 )
 #: What stands in brackets is a unit, unless it is a short tag or a word that names no unit.
 _TAG = re.compile(r"(?i:ref|raw|dut|uut|set|cmd|act|std|avg|out|(ch ?)?\d+)|[BXYZabxyz]")
@@ -44,12 +46,17 @@ def is_unit(text: str) -> bool:
     return bool(text) and not is_name and not _TAG.fullmatch(text)
 
 
+def names_time(heading: str) -> bool:
+    """Whether a heading stands over times."""
+    name, unit = (part.lower() for part in name_and_unit(heading))
+    return bool(_TIME.fullmatch(name)) or (name == "t" and unit in ("s", "ms", "min"))
+
+
 def names_clock(heading: str) -> bool:
-    """Whether a heading stands over times or sample numbers."""
+    """Whether a heading stands over times or sample numbers. "I (A)" is a current."""
     name, unit = name_and_unit(heading)
-    return bool(_CLOCK.fullmatch(name)) or (
-        name.lower() == "t" and unit.lower() in ("s", "ms", "min")
-    )
+    counts = _COUNTER.fullmatch(name) and not re.search(r"[^\W\d]", unit)
+    return bool(counts) or names_time(heading)
 
 
 def matching(header: list[str], name: str) -> list[int]:
@@ -65,7 +72,7 @@ def matching(header: list[str], name: str) -> list[int]:
 def only_units(cells: list[str]) -> bool:
     """Whether a row holds nothing but units, as the one beneath a header may."""
     units = [re.fullmatch(rf"[(\[].*[)\]]|{UNITS}|-", plain(c), re.I) for c in cells if c]
-    return all(units) and cells != ["-"]
+    return all(units) and cells != ["-"] and not re.fullmatch(r"\(\d+[.,]\d+\)", "".join(cells))
 
 
 def find_header(

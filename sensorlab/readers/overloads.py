@@ -24,9 +24,9 @@ def overloads(values: np.ndarray) -> np.ndarray:
     >>> bool(overloads(np.array([0, 3333, 6666, 9999])).any())
     False
     """
-    codes = np.abs(values) >= HUGE
+    sizes = np.abs(values)
+    codes, rest = sizes >= HUGE, values[sizes < HUGE]
     candidates: list[float] = []
-    rest = values[np.abs(values) < HUGE]
     while len(rest) and (ends := [v for v in (rest.min(), rest.max()) if _looks_like_code(v)]):
         candidates += ends
         rest = rest[~np.isin(rest, ends)]

@@ -11,12 +11,15 @@ from sensorlab.readers.sheets import Sheet
 
 _SUMMARY = re.compile(r"(grand )?(total|sum|mean|average|avg|median|min|max|std|count)\w*\b", re.I)
 _RULE = re.compile(r"[-=_*]{3,}")
+_MISTYPED = re.compile(r"(about|approx\.?|ca\.?|circa|[~≈<>(])? ?[-+.]?\d", re.I)
+_COLON = re.compile(r":( |$)")
+_NUMBER_START = np.isin(np.arange(256), list(b"0123456789-+."))
 _FAILURE = re.compile(r"err|fail|time ?out|lost|no ", re.I)  # may stand for a missing sample
 
 
 def is_word(cell: str) -> bool:
     """Whether a cell is text, and no mistyped number either."""
-    return kind(cell) == "text" and not re.match(r"[-+.]?\d", plain(cell))
+    return kind(cell) == "text" and not _MISTYPED.match(plain(cell))
 
 
 class Remarks:
@@ -30,6 +33,8 @@ class Remarks:
         self.first, self.numeric = sheet.usual_row
         self._usual = sheet.top[self.first]
         self._labels = Counter(next(filter(None, cells)) for cells in sheet.top.values())
+        labelled = [bool(cells[0]) and not _COLON.search(cells[0]) for cells in sheet.top.values()]
+        self._has_plain_labels = 2 * sum(labelled) > len(labelled)
 
     def worth_a_look(self, text: bytes) -> np.ndarray:
         """A mask of the lines after the first that may be remarks, found quickly in a long file.
@@ -44,11 +49,13 @@ class Remarks:
         odd = (separators >= len(self.header)) | (codes[starts] == ord("#"))
         for j in self.numeric[:2]:
             at = breaks.take(earlier[:-1] + j - 1, mode="clip") + 1 if j else starts
-            at = at + np.isin(codes[at], list(b' "'))
-            odd |= (separators < j) | ~np.isin(codes[at], list(b"0123456789-+."))
+            first = codes[at]
+            padded = np.flatnonzero((first == ord(" ")) | (first == ord('"')))
+            first[padded] = codes[at[padded] + 1]
+            odd |= (separators < j) | ~_NUMBER_START[first]
         if self.numeric[0]:  # among labels, only its colon gives a note away
             colons = np.flatnonzero(codes == ord(":"))
-            colons = colons[~np.isin(codes[colons + 1], list(b"0123456789"))]
+            colons = colons[~_NUMBER_START[codes[colons + 1]]]
             odd[np.searchsorted(ends, colons) - 1] = True
         return odd
 
@@ -66,7 +73,7 @@ class Remarks:
         too_wide = "number" in map(kind, cells[len(self.header) :])
 
         if j < self.numeric[0]:  # the rows of data begin with text as well
-            if re.search(r":( |$)", label) and self._labels[label] < 10:
+            if _COLON.search(label) and (self._has_plain_labels or not values):
                 return True
             return (leads and values < len(self.numeric)) or (" " in label and not values)
         if len(self.numeric) == 1:  # a word may as well stand for a failed reading

@@ -104,7 +104,8 @@ def read_recording(
     columns = {j: table.numbers(j, gaps=True) for j in used}
     values = columns[used[0]] - columns[used[1]] if minus is not None else columns[used[0]]
     absent = {j: np.isnan(numbers) for j, numbers in columns.items()}
-    absent.setdefault(0, np.isin(table.rows, table.worded))  # such a row may be a setting
+    if table.worded:  # such a row may be a setting
+        absent.setdefault(0, np.isin(table.rows, table.worded))
     gaps = [table.complaint(np.flatnonzero(a), j) for j, a in absent.items() if a.any()]
     newest_first, jumps = check_clocks(table, [j for j in clocks if j not in used])
     gaps += jumps + _empty_rows(table)
