@@ -1,11 +1,13 @@
 """Series as instruments and people leave them: with notes, settings, codes and any clock."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from sensorlab.cli import main
 from sensorlab.readers.series import read_recording
 
 ERRORS = np.random.default_rng(0).normal(size=120).round(3).tolist()
@@ -102,6 +104,19 @@ def test_every_clock_is_checked():
     assert read(["sample,time (ms),e", *durations]).values.tolist() == ERRORS
 
 
+@pytest.mark.parametrize(
+    ("heading", "values"),
+    [
+        ("Step", np.arange(120) // 5 % 8),
+        ("I (A)", np.arange(120, 0, -1)),
+        ("Measurement", np.geomspace(9.5, 1.1, 120)),
+    ],
+)
+def test_a_column_that_is_only_named_like_a_counter_is_not_checked(heading, values):
+    rows = [f"{i},{value},{e}" for i, (value, e) in enumerate(zip(values, ERRORS, strict=True))]
+    assert read([f"time,{heading},e", *rows], "e").values.tolist() == ERRORS
+
+
 CLOCKS = [
     "%Y-%m-%dT%H:%M:%S",
     "%d/%m/%Y %H:%M:%S",
@@ -151,3 +166,20 @@ def test_a_short_table_of_many_channels_is_not_turned():
     rows = [",".join(str(100 * i + j) for j in range(40)) for i in range(3)]
     assert read(rows, "5").values.tolist() == [4, 104, 204]
     assert read([",".join(f"c{j}" for j in range(40)), rows[0]], "c4").values.tolist() == [4]
+
+
+@pytest.mark.parametrize(
+    ("level", "noise"), [(10_000_011, 1), (1, 3e-8), (1e7, 1e-5), (4e-12, 1e-14)]
+)
+def test_predict_keeps_every_digit_that_matters(level, noise, tmp_path, capsys):
+    series = level + noise * np.array(ERRORS)
+    np.savetxt(tmp_path / "log.csv", series, "%.17g", header="f (Hz)", comments="")
+    assert main(["predict", str(tmp_path / "log.csv"), "-o", str(tmp_path)]) == 0
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    for text in (capsys.readouterr().out, report):
+        value, error = map(float, re.search(r"to be (\S+) ± (\S+) Hz", text).groups())
+        assert abs(value - series.mean()) < noise / 2 and 0.7 < error / noise < 1.4
+    written = np.loadtxt(tmp_path / "predictions.csv", delimiter=",", skiprows=1)
+    np.testing.assert_allclose(written[:, 1], series[80:], rtol=0, atol=noise / 50)
+    assert "No method finds a pattern" in report
+    assert report.index("predicts this series") < report.index("<dt>RMSE") < report.index("doi.org")

@@ -1,6 +1,7 @@
 """The report on one error sequence, and its table of predictions."""
 
 import io
+import math
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from sensorlab import plots
 from sensorlab.assessment import SeriesAssessment
 from sensorlab.plots.budget import label
 from sensorlab.readers.series import Recording
+from sensorlab.reports.method_terms import PREDICTION, PREDICTORS
 from sensorlab.reports.page import Page
 from sensorlab.reports.saving import write_all
 
@@ -23,54 +25,94 @@ def save_prediction(
     columns = {"row": recording.rows[result.split :], "measured": result.values[result.split :]}
     columns |= result.estimates
     table, numbers = io.StringIO(), np.column_stack(list(columns.values()))
-    np.savetxt(table, numbers, "%.12g", ",", header=",".join(columns), comments="")
+    np.savetxt(table, numbers, "%.15g", ",", header=",".join(columns), comments="")
     texts = str(prediction_page(result, recording)), table.getvalue()
     return write_all({Path(folder, f): t for f, t in zip(FILES, texts, strict=True)}, overwrite)
 
 
 def summary(result: SeriesAssessment, unit: str) -> list[str]:
-    """The findings in a few sentences."""
+    """The findings in a few sentences, the conclusion first."""
     (method, ours), *baselines = result.rmse.items()
     rival, theirs = min(baselines, key=lambda pair: pair[1])
-    scores = ", ".join(f"{name} {value:.3g} {unit}".strip() for name, value in result.rmse.items())
     if ours < 0.95 * theirs:
-        verdict = f"The RMSE of {method} is {1 - ours / theirs:.0%} below that of {rival}."
+        comparison = f"with a typical miss {1 - ours / theirs:.0%} smaller than that of"
     else:
-        word = "worse than" if ours > 1.05 * theirs else "level with"
-        verdict = f"Here {method} is {word} {rival}."
-    following = f"{result.predictor.forecast(result.values)[0]:.6g} {unit}".strip()
-    tested = len(result.values) - result.split
+        comparison = "less well than" if ours > 1.05 * theirs else "about as well as"
+    baseline = {"last-value": "repeating the last value", "AR": "plain autoregression (AR)"}[rival]
+    scores = ", ".join(f"{name} {value:.3g} {unit}".strip() for name, value in result.rmse.items())
+    following = f"{plus_or_minus(result.predictor.forecast(result.values)[0], ours)} {unit}".strip()
+    test = result.values[result.split :]
+    verdict = f'The method "{method}" predicts this series {comparison} {baseline}.'
+    if min(ours, theirs) > 0.95 * test.std() > 0:
+        verdict += " No method finds a pattern, since a constant would do as well."
     return [
-        f"RMSE one step ahead, on the last {tested:,} samples: {scores}.",
         verdict,
-        f"Its prediction of the next sample, after the end of the file, is {following}.",
+        f"The typical miss (RMSE) one step ahead, on the last {len(test):,} samples: {scores}.",
+        f"The next sample is predicted to be {following}, where ± is one RMSE.",
     ]
+
+
+def plus_or_minus(value: float, error: float) -> str:
+    """A value with every digit that two digits of its error call for.
+
+    >>> plus_or_minus(10_000_011.27, 1.04), plus_or_minus(3.14159e-12, 2.5e-14)
+    ('10000011.3 ± 1.0', '3.142e-12 ± 2.5e-14')
+    """
+    size = max(abs(value), error)
+    if error <= 1e-14 * size:  # nothing but rounding
+        return f"{value:.14g} ± 0"
+    decimals = 1 - math.floor(math.log10(error))
+    if 1e-4 <= size < 1e15:
+        return f"{value:z.{max(decimals, 0)}f} ± {error:.{max(decimals, 0)}f}"
+    return f"{value:.{decimals + math.floor(math.log10(size))}e} ± {error:.1e}"
 
 
 def prediction_page(result: SeriesAssessment, recording: Recording) -> Page:
-    """The one-page report."""
+    """The report: the conclusion, the evidence, and then the methods."""
     unit, n = recording.unit, len(result.values)
     page = Page("Error prediction", f"{recording.source} · {recording.name} · {n:,} samples")
     page.paragraph(" ".join(summary(result, unit)), "key")
-    about = {"last-value": "last-value (repeat the newest sample)", "AR": "AR (autoregression)"}
+    page.paragraph(
+        "A sensor's error often changes in a pattern, and whatever part of it can be predicted can "
+        "be subtracted from the reading. This report tests how well each sample of "
+        f"“{recording.name}” can be predicted from the window of {result.predictor.window} "
+        f"measured before it. Every method was tuned and fitted on the first {result.split:,} "
+        f"samples only, and then tested on the other {n - result.split:,}."
+    )
+    page.heading("The test")
     test = result.values[result.split :]
     rows = [
-        [about.get(name, name), f"{result.rmse[name]:.3g}", f"{np.abs(estimates - test).max():.3g}"]
+        [name, f"{result.rmse[name]:.3g}", f"{np.abs(estimates - test).max():.3g}"]
         for name, estimates in result.estimates.items()
     ]
     suffix = f" ({unit})" if unit else ""
-    page.table(["Method", f"RMSE{suffix}", f"Worst error{suffix}"], rows, numeric=[1, 2])
+    page.table(["Method", f"RMSE{suffix}", f"Largest residual{suffix}"], rows, numeric=[1, 2])
+    spread = f"{test.std():.3g} {unit}".strip()
     page.paragraph(
-        f"Every method was tuned and fitted on the first {result.split:,} samples only, and "
-        f"predicts each later one from the {result.predictor.window} measured before it.",
+        f"For scale, the test samples have a standard deviation of {spread}, "
+        "which is the RMSE of the best constant. RMSEs within 5 % of each "
+        "other count as equal here. predictions.csv holds each test sample, its row in the file "
+        "and every method's prediction of it.",
         "note",
     )
     alt = "The whole series, its last samples with their predictions, and the residuals."
+    caption = (
+        "The top panel shows the whole series, and the middle one its end beside the predictions. "
+        "The bottom panel shows what they miss. Residuals that look like noise leave little more "
+        "to predict."
+    )
     with plots.style():
-        page.figure(_figure(result, unit), alt)
+        page.figure(_figure(result, unit), alt, caption)
     if recording.notes:
         page.heading("How the file was read")
-        page.paragraph(" ".join(recording.notes), "note")
+        page.items(recording.notes)
+    page.heading("Methods and terms")
+    page.paragraph(
+        "Predicting a sensor's error from a sliding window follows Jiang 2018. The figures hold "
+        "one step ahead, at this sampling rate, and while the series behaves as it did in the test."
+    )
+    page.terms({name: PREDICTORS[name] for name in result.estimates} | PREDICTION)
+    page.references("Jiang 2018")
     return page
 
 
@@ -94,7 +136,8 @@ def _figure(result: SeriesAssessment, unit: str) -> Figure:
     left.plot(at, values[at] - estimates, color=plots.MODEL, label=method)
     left.set(title="Measured minus predicted", xlabel="sample")
     for ax in (whole, close, left):
-        ax.set_ylabel(label("residual" if ax is left else "error", unit))
+        ax.set_ylabel(label("residual" if ax is left else "value", unit))
+        ax.ticklabel_format(useOffset=False, scilimits=(-5, 15))  # 10000011, and not 1 + 1e7
     for ax in (close, left):
         ax.legend(ncols=2, loc="lower right", bbox_to_anchor=(1, 0.95))
     return fig

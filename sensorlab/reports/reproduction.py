@@ -1,5 +1,6 @@
 """The report of `sensorlab reproduce`, and its tables as CSV files."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,8 @@ from sensorlab.datasets.table1 import load_calibration
 from sensorlab.plots import reproduction as draw
 from sensorlab.plots.sensor import raw_curves, soak_curves
 from sensorlab.plots.series import predictions
+from sensorlab.reports import method_terms
+from sensorlab.reports.findings import findings, scientific
 from sensorlab.reports.page import Page
 from sensorlab.reports.saving import write_all
 from sensorlab.studies import FULL, Budget, tables
@@ -50,11 +53,22 @@ def save_study(
     """Write the report and its tables."""
     frames = {name: make(results) for name, make in TABLES.items()}
     errors, gaps, scores, times = frames.values()
-    page = Page("Li 2016 and Jiang 2018, reproduced", "Printed figures stand in brackets.")
-    page.paragraph(describe(budget), "key")
+    subtitle = (
+        "sensorlab has run two papers' experiments again. Li 2016 removes the effect of "
+        "temperature from a pressure sensor, and Jiang 2018 predicts an instrument's next error."
+    )
+    page = Page("Li 2016 and Jiang 2018, reproduced", subtitle)
+    for finding in findings(errors, gaps, scores):
+        page.paragraph(finding, "key")
+    page.paragraph(describe(budget))
+    page.paragraph(
+        "Each paper has a part below, which begins with its terms. Tables and figures are numbered "
+        "as in the papers, and the values that the papers print stand in square brackets."
+    )
     with plots.style():
         _li(page, results, errors, gaps, times)
         _jiang(page, results, scores)
+    page.references("Li 2016", "Jiang 2018")
     files = {folder / "report.html": str(page)}
     for name, frame in frames.items():
         files[folder / name] = frame.to_csv(index=False, float_format="%.4g", lineterminator="\n")
@@ -66,7 +80,7 @@ def _table(page: Page, frame: pd.DataFrame, columns: list[str], digits: str = ".
 
     def cell(value: float, name: str, form: str = "{}", missing: str = "undefined") -> str:
         style = {"runs": "d", "pairs": "d", "seconds": ".3g"}.get(name, digits)
-        return missing if np.isnan(value) else form.format(f"{value:{style}}".replace("e-0", "e-"))
+        return missing if np.isnan(value) else form.format(scientific(value, style))
 
     rows = []
     for row in frame.to_dict("records"):
@@ -75,13 +89,21 @@ def _table(page: Page, frame: pd.DataFrame, columns: list[str], digits: str = ".
         theirs = [cell(row.get(f"printed {name}", np.nan), name, "[{}]", "") for name in columns]
         if any(theirs):
             rows.append(["\N{EM SPACE}as printed", *theirs])
-    page.table(["method", *columns], rows, numeric=range(1, len(columns) + 1))
+    header = [re.sub("rmse|mape", lambda word: word[0].upper(), name) for name in columns]
+    page.table(["method", *header], rows, numeric=range(1, len(columns) + 1))
 
 
 def _li(
     page: Page, results: Results, errors: pd.DataFrame, gaps: pd.DataFrame, times: pd.DataFrame
 ) -> None:
     page.heading("Li 2016: temperature compensation, on the paper's own data")
+    page.paragraph(
+        "The data are the paper's Table 1: a real sensor's output and temperature reading, at 17 "
+        "pressures and 11 temperatures from −20 to 70 °C. A method learns from some of these 187 "
+        "points to turn the two into a pressure, and is tested on the others. Its error is that "
+        "pressure minus the calibrator's."
+    )
+    page.terms(method_terms.COMPENSATION)
     page.paragraph(
         "Errors are absolute, as fractions of the 80 kPa full scale. Min, max and variance are "
         "Li's statistics: of errors first averaged over the runs by their position in the list, "
@@ -94,12 +116,18 @@ def _li(
         "we chose where the paper is silent.",
         "note",
     )
-    alt, caption = "Mean absolute test errors.", "All but the untuned SVM, at a glance."
+    alt = "Each method's mean absolute test error, in each of the three tests."
+    caption = "Further left is better. The untuned SVM is too far off to show."
     page.figure(draw.scores(results), alt, caption)
     run = load_calibration()
     outputs = run.X[:, 0].reshape(len(run.soaks), -1)
     drift = 100 * (outputs - outputs[run.soaks == 27]) / np.ptp(outputs[run.soaks == 27])
-    page.figure(raw_curves(run), "Output against pressure.", "Figure 5. The uncompensated output.")
+    page.figure(
+        raw_curves(run),
+        "Output against pressure.",
+        "Figure 5. The uncompensated output. One output, such as the dashed line, means different "
+        "pressures at different temperatures.",
+    )
     page.figure(
         soak_curves(run, drift, "Output minus that at 27 °C (% of span)"),
         "The drift against pressure, a curve a soak.",
@@ -118,21 +146,30 @@ def _li(
     page.figure(
         draw.error_maps(results),
         "Maps of the error over temperature and pressure.",
-        "Figure 9. The fixed partition's test errors. Grey soaks were trained on.",
+        "Figure 9. The fixed partition's test errors, averaged over the runs. Grey soaks were "
+        "trained on, and errors beyond the colour scale take its last colour.",
     )
     for test, title in [
         ("unseen", "Unseen temperature: each run leaves out one of the nine inner soaks"),
-        ("linear", "Random third, searched on the linear scale of Eq 23 (elsewhere: logarithmic)"),
+        (
+            "linear",
+            "Random third, with settings searched on Li's linear scale, not a logarithmic one",
+        ),
     ]:
         page.heading(title)
         chosen = errors[(errors.test == test) & (errors.points == "test")]
         _table(page, chosen, ["runs", "mean", "worst"])
     page.heading(f"Mean absolute test error minus that of {tables.PROPOSED}")
-    page.paragraph("Low and high bound a paired 95 % interval. If it holds zero, we cannot rank.")
+    page.paragraph(
+        "A negative difference means a smaller error than that of Li's method. A pair is one "
+        "partition, or one left-out soak, on which both methods were tested. Low and high are the "
+        "ends of a 95 % confidence interval (a paired t test). If it includes zero, the two "
+        "methods cannot be ranked. A single pair gives no interval."
+    )
     for test, chosen in gaps.groupby("test", sort=False):
         page.paragraph(draw.TITLES.get(test, "Random third, linear scale"), "note")
         _table(page, chosen, ["pairs", "difference", "low", "high"], "+.1e")
-    page.heading("Training time (MTT in Tables 3 and 5)")
+    page.heading("Mean training time, from Tables 3 and 5")
     for test in ("random", "fixed"):
         page.paragraph(f"{draw.TITLES[test]}. Ours is CPU time, the search included.", "note")
         _table(page, times[times.test == test], ["seconds"])
@@ -143,10 +180,15 @@ def _jiang(page: Page, results: Results, scores: pd.DataFrame) -> None:
     page.paragraph(
         "The paper's sequences are unpublished. Ours are simulated, with the same lengths, windows "
         "and splits, so our numbers are not comparable in size with the printed ones. Compare the "
-        "order of the methods. Runs differ in the search's seed; figures show the first. MAPE is a "
-        "fraction, and means little where a sequence comes near zero.",
-        "key",
+        "order of the methods. Each method trains on the start of a sequence, and then predicts "
+        "each later sample one step ahead. Runs differ in the search's seed, and the figures show "
+        "the first. The noise test adds white noise, 15 dB weaker than the signal."
     )
+    mape = (
+        "The mean absolute percentage error, here as a fraction: each residual divided by its "
+        "sample. It means little where a sequence comes near zero."
+    )
+    page.terms(method_terms.PREDICTION | {"MAPE": mape} | method_terms.PREDICTORS)
     for test, title, first in [("angle", "Table 2", 1), ("length", "Table 3", 5), ("noisy", "", 0)]:
         case = sequence(test)
         page.heading(f"{title or 'The noise test'}. {case.name}; our RMSE in {case.unit}")

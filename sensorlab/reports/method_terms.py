@@ -1,0 +1,52 @@
+"""What the methods and measures in the prediction and reproduction reports mean."""
+
+_JIANG = (
+    "Support vector regression on the window, as in Jiang 2018. Its two settings are tuned by {}, "
+    "for the lowest error on the training samples."
+)
+PREDICTORS = {
+    "last-value": "A baseline that repeats the newest sample.",
+    "AR": "Autoregression, the other baseline: a weighted sum of the window plus a constant, "
+    "fitted by least squares.",
+    "auto": "sensorlab's default predictor. It takes the level out of each window, so that it can "
+    "follow a drift, and fits a least-squares support vector machine (LSSVM), which is a "
+    "regression with a penalty on complexity. It chooses its settings, and between a linear and "
+    "a curved model, by how well they predict each training sample from earlier ones.",
+    "NAPSO-SVM": _JIANG.format(
+        "the paper's own search, a particle swarm with natural selection and simulated annealing"
+    ),
+    "PSO-SVM": _JIANG.format("particle swarm optimization"),
+    "GSO-SVM": _JIANG.format("glowworm swarm optimization"),
+}
+PREDICTION = {
+    "Window": "The latest samples, from which a method predicts the next one.",
+    "Residual": "A measured sample minus its prediction.",
+    "RMSE": "The root mean square of the residuals on the test samples. It is the size of a "
+    "typical miss, so lower is better. It is not a bound.",
+}
+COMPENSATION = {
+    "Soak": "All the points measured at one temperature.",
+    "Full scale (FS)": "The width of the sensor's range, 80 kPa. An error of 1e-4 of it is 8 Pa.",
+    "Run": "One tuning, fit and test of a method, with a seed of its own.",
+    "Random third": "Li's first test. A model trains on a third of the points, drawn anew for each "
+    "run, and is tested on the rest. It has then seen other points of nearly every test soak.",
+    "Fixed partition": "Li's second test. A model trains on the soaks at −20, 10, 40 and 70 °C, "
+    "and is tested on the other seven.",
+    "Unseen temperature": "Our own test, and the closest to real use. A model trains on ten soaks "
+    "and is tested on the other one, which is each inner soak in turn.",
+    "SVM, SVR": "Support vector regression, which fits a smooth function and ignores errors below "
+    "a tolerance. The paper calls it SVM. The row called just SVM is not tuned.",
+    "LSSVM": "The least-squares support vector machine, a relative of SVR that minimises squared "
+    "errors and so needs only one linear system.",
+    "RBF, Hybrid": "The kernel, which says how alike two points are. RBF is a bell curve of their "
+    "distance. Hybrid, which Li proposes, mixes that with a polynomial.",
+    "PSO, IMA, CIMA": "The search that tunes a model's settings: particle swarm optimization, the "
+    "ions motion algorithm, or Li's chaotic version of that. A search of 50 × 30 moves 50 "
+    "candidates 30 times. A method's name gives its search, its kernel and its model.",
+    "Fitness": "What a search minimises. For Li's methods it is the mean squared error on training "
+    "points that are held back from the fit, one at a time (leave-one-out) or in five groups.",
+    "polynomial": "The usual method in industry, as a baseline: a polynomial in the output and the "
+    "temperature reading, fitted by least squares.",
+    "physics": "sensorlab's default compensator, whose form follows the physics of the sensor's "
+    "bridge.",
+}
