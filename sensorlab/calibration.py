@@ -77,6 +77,11 @@ def check_points(X: np.ndarray, y: np.ndarray, groups: ArrayLike | None, limit: 
     if np.ptp(y) == 0 or np.ptp(X[:, 0]) == 0:
         raise ValueError("A calibration needs two or more reference values and outputs.")
     if groups is not None:
-        labels = np.asarray(groups)
-        if labels.shape != y.shape or (labels != labels).any():
-            raise ValueError(f"groups must have a label, not NaN, for each of {len(y)} points.")
+        check_groups(groups, len(y))
+
+
+def check_groups(groups: ArrayLike, n: int) -> None:
+    """Refuse anything but one label for each of n points."""
+    labels = np.asarray(groups)
+    if labels.shape != (n,) or (labels != labels).any():
+        raise ValueError(f"groups must have a label, not NaN, for each of {n} points.")

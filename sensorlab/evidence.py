@@ -5,23 +5,21 @@ Gaussian process with the kernel Σⱼ spreadⱼ² φⱼ(x) φⱼ(x′), solved 
 multipliers, so that the cost of tuning does not grow with the number of points.
 """
 
+from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
-from scipy.optimize import approx_fprime, minimize
-from scipy.special import ndtri, softmax
+from scipy.special import logsumexp, ndtri, softmax
 from scipy.stats import qmc
 
 #: Noise that the data are taken to have in any case. Without it, a fit to exact data would tune
 #: itself to rounding error.
 NOISE_FLOOR = 1e-9
-#: How many settings ``Evidence.average`` weighs against each other.
-SETTINGS = 64
-#: The prior chance that a point is a blunder of a given order of size. With plenty of data, that
-#: explains a point better than noise does beyond about five standard deviations.
-BLUNDER = 1e-5
-MAX_BLUNDERS = 10
+#: How many settings ``Evidence.average`` weighs around each peak.
+SETTINGS = 128
 
 
 def log_evidence(A: np.ndarray, y: np.ndarray) -> float:
@@ -54,8 +52,15 @@ class Evidence:
     ----------
     Phi, y : ndarrays of shapes (n, p) and (n,)
     typical, moves : ndarrays of shapes (p + 1,) and (p + 1, d)
-    start : ndarray of shape (d,)
-        Where the search for z begins.
+    start : ndarray of shape (d,) or (starts, d)
+        Where the searches for z begin.
+
+    Attributes
+    ----------
+    z, cost, best
+        The most probable settings, and what ``solve`` gives there.
+    peaks : list of ndarray
+        z, then any other peak that is nearly as high.
     """
 
     def __init__(
@@ -68,10 +73,30 @@ class Evidence:
     ) -> None:
         self.n, self.p, self.typical, self.moves = len(y), Phi.shape[1], typical, moves
         floor = np.r_[np.zeros(self.p), NOISE_FLOOR * np.sqrt(self.n)]
-        self.data = _triangle(np.vstack([np.column_stack([Phi, y]), floor]))
-        limits = {"bounds": [(-10, 10)] * len(start), "options": {"gtol": 0.02, "maxfun": 300}}
-        self.z = minimize(lambda z: self.solve(z)[:2], start, jac=True, **limits).x
+        self.data = triangle(np.vstack([np.column_stack([Phi, y]), floor]))
+        self._settle([self._climb(z) for z in np.atleast_2d(start)])
+
+    def _climb(self, z: np.ndarray) -> np.ndarray:
+        """The peak of the evidence that lies uphill from z, by Newton's method."""
+        cost, gradient, fit = self.solve(z)
+        for _ in range(100):
+            W = self._width(fit)
+            step = -W @ W @ gradient
+            if np.abs(step).max() < 1e-4:
+                break
+            step /= max(1, np.abs(step).max() / 1.5)
+            while (there := self.solve(z + step))[0] > cost:
+                step /= 3
+                if np.abs(step).max() < 1e-4:
+                    return z
+            z, (cost, gradient, fit) = z + step, there
+        return z
+
+    def _settle(self, peaks: list[np.ndarray]) -> None:
+        self.z, *others = sorted(peaks, key=lambda z: self.solve(z)[0])
         self.cost, _, self.best = self.solve(self.z)
+        apart = [z for z in others if np.linalg.norm(z - self.z) > 0.5]
+        self.peaks = [self.z] + [z for z in apart if self.solve(z)[0] < self.cost + 8]
 
     def solve(self, z: np.ndarray) -> tuple[float, np.ndarray, Posterior]:
         """Minus the log of (evidence × prior of z), its gradient, and the posterior at z."""
@@ -89,57 +114,88 @@ class Evidence:
         gradient = z - np.append(pull, misfit - self.n - pull.sum()) @ self.moves
         return cost, gradient, Posterior(spread[:p] * weights, spread[:p, None] * root, spread)
 
-    def average(self) -> Posterior:
-        """The posterior averaged over settings near the best, each weighted by its probability.
+    def widened(self, moves: np.ndarray) -> Self:
+        """A copy whose spreads have grown along these further moves, as far as the data ask."""
+        both, wider = copy(self), copy(self)
+        both.moves = np.hstack([self.moves, moves])
+        z, more = np.split(both._climb(np.pad(self.z, (0, moves.shape[1]))), [len(self.z)])
+        wider.typical = self.typical + moves @ more.clip(0)
+        wider._settle([wider._climb(peak) for peak in [z, *self.peaks[1:]]])
+        return wider
+
+    def average(self, variance: Callable[[Posterior], float] = lambda fit: 1) -> Posterior:
+        """The posterior averaged over the settings, each weighted by its probability.
 
         A few soaks cannot pin the settings down, and the best one alone would be overconfident.
-        This is importance sampling from the Gaussian that fits the peak, at fixed Sobol points.
+
+        In the mean, a setting also counts in inverse proportion to the ``variance`` that it
+        foresees. If the sensor is precise it pays to have believed so, and if it is not, little
+        is lost. The covariance is taken about that mean, with the probabilities alone.
         """
-        peak, width = self.z, self._width(self.z)
-        for _ in range(3):  # Newton's method, so that where the search stopped leaves no trace
-            peak = peak - np.clip(width @ width @ self.solve(peak)[1], -0.1, 0.1)
-        steps = ndtri(qmc.Sobol(len(peak), scramble=False).random(SETTINGS) + 0.5 / SETTINGS)
-        settings = peak + steps @ self._width(peak)
+        settings, log_density = self._draw()
         costs, _, fits = zip(*map(self.solve, settings), strict=True)
-        share = softmax(np.square(steps).sum(axis=1) / 2 - costs)
-        mean = share @ [fit.mean for fit in fits]
-        parts = [np.vstack([fit.root.T, fit.mean - mean]) for fit in fits]
-        stacked = (np.sqrt(share)[:, None, None] * parts).reshape(-1, self.p)
+        share = softmax(-np.array(costs) - log_density)
+        share = np.minimum(share, 1 / np.sqrt(len(share)))  # no one draw may decide
+        share /= share.sum()
+        trust = share / [variance(fit) for fit in fits]
+        mean = trust @ [fit.mean for fit in fits] / trust.sum()
+        parts = [
+            np.sqrt(weight) * np.vstack([fit.root.T, fit.mean - mean])
+            for weight, fit in zip(share, fits, strict=True)
+            if weight > 1e-6
+        ]
         spread = np.sqrt(share @ [fit.spread**2 for fit in fits])
-        return Posterior(mean, _triangle(stacked).T, spread)
+        return Posterior(mean, triangle(np.vstack(parts)).T, spread)
 
-    def _width(self, z: np.ndarray) -> np.ndarray:
-        """The square root of the covariance of the Gaussian that curves like the cost at z."""
-        hessian = approx_fprime(z, lambda z: self.solve(z)[1], 0.01)
-        curvature, axes = np.linalg.eigh((hessian + hessian.T) / 2)
-        return (axes / np.sqrt(np.maximum(curvature, 0.5))) @ axes.T
+    def _draw(self) -> tuple[np.ndarray, np.ndarray]:
+        """Settings around the peaks, and the log of the density that they were drawn from.
+
+        This is importance sampling at fixed Sobol points. A peak often has a cliff on one side and
+        a long slope on the other, so its Gaussian gets its own width on each side.
+        """
+        sobol = qmc.Sobol(len(self.z), scramble=False).random(SETTINGS)
+        steps = ndtri(sobol + 0.5 / SETTINGS)
+        bells = [self._bell(peak) for peak in self.peaks]
+        settings = np.vstack(
+            [peak + (steps * np.where(steps > 0, up, down)) @ W for peak, W, down, up in bells]
+        )
+        densities = []
+        for peak, W, down, up in bells:
+            away = np.linalg.solve(W, (settings - peak).T).T
+            widths = np.where(away > 0, up, down)
+            each = np.square(away / widths) / 2 + np.log(widths)
+            densities.append(-each.sum(axis=1) - np.linalg.slogdet(W)[1])
+        return settings, logsumexp(densities, axis=0)
+
+    def _bell(self, peak: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The peak, the rows W that step away from it, and how far to scale them down and up."""
+        lowest, _, fit = self.solve(peak)
+        W = self._width(fit)
+        rise = [[self.solve(peak + far * row)[0] - lowest for row in W] for far in (-2.5, 2.5)]
+        down, up = np.clip(2.5 / np.sqrt(2 * np.maximum(rise, 1e-3)), 0.4, 2.5)
+        return peak, W, down, up
+
+    def curvature(self, fit: Posterior) -> np.ndarray:
+        """The second derivatives of the cost with respect to z, where ``solve`` gave this fit."""
+        spread, p = fit.spread, self.p
+        weights, root = fit.mean / spread[:p], fit.root / spread[:p, None]
+        learnt = np.eye(p) - root @ root.T  # the share of each weight's variance that the data took
+        H = np.zeros((p + 1, p + 1))  # with respect to the logs of the spreads and of the noise
+        H[:p, :p] = learnt * (4 * np.outer(weights, weights) - 2 * learnt)
+        H[:p, :p] += 2 * np.diag(learnt.diagonal() - weights**2)
+        # Widening everything alike only divides the misfit, which fixes each row's sum.
+        H[p, :p] = H[:p, p] = 2 * weights**2 - H[:p].sum(axis=1)
+        residuals = self.data @ np.append(fit.mean, -1) / spread[p]
+        H[p, p] = 2 * residuals @ residuals - H[p].sum()
+        return np.eye(self.moves.shape[1]) + self.moves.T @ H @ self.moves
+
+    def _width(self, fit: Posterior) -> np.ndarray:
+        """The root of the covariance of a Gaussian that curves as much, or else of the prior."""
+        values, axes = np.linalg.eigh(self.curvature(fit))
+        return axes / np.sqrt(np.maximum(np.abs(values), 1)) @ axes.T
 
 
-def robust_posterior(
-    Phi: np.ndarray, y: np.ndarray, typical: np.ndarray, moves: np.ndarray, start: np.ndarray
-) -> tuple[Posterior, np.ndarray]:
-    """The averaged posterior, and the rows that it leaves out as blunders, worst first.
-
-    The point that fits worst is left out if it is more probable as a blunder than as data.
-    """
-    rows, blunders = np.arange(len(y)), []
-    evidence = Evidence(Phi, y, typical, moves, start)
-    for _ in range(min(MAX_BLUNDERS, len(y) // 10)):
-        fit = evidence.best
-        leverage = np.square(Phi[rows] @ fit.root).sum(axis=1) / fit.spread[-1] ** 2
-        misfit = (y - Phi @ fit.mean)[rows] ** 2 / np.maximum(1 - leverage, 1e-9)
-        worst = rows[np.argmax(misfit)]
-        rows = rows[rows != worst]
-        without = Evidence(Phi[rows], y[rows], typical, moves, start)
-        miss = abs(y[worst] - Phi[worst] @ without.best.mean)
-        if miss < 100 * NOISE_FLOOR or without.cost - evidence.cost > np.log(BLUNDER / miss):
-            break
-        evidence = without
-        blunders.append(worst)
-    return evidence.average(), np.array(blunders, dtype=int)
-
-
-def _triangle(rows: np.ndarray) -> np.ndarray:
+def triangle(rows: np.ndarray) -> np.ndarray:
     """An upper triangle whose columns have the same sums of squares and products as these."""
     factored = lapack.dgeqrt(min(16, *rows.shape), rows)[0]
     return np.asfortranarray(np.triu(factored[: rows.shape[1]]))

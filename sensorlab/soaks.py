@@ -1,7 +1,10 @@
-"""Tell the soaks of a calibration apart when nothing labels them, and leave them out in turn."""
+"""Tell the soaks and stops of a calibration apart, and leave them out in turn."""
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+#: A model takes more soaks than this for a ramp, and pools them into 21 bands of the reading.
+MAX_SOAKS = 40
 
 
 def clusters(values: ArrayLike, gap: float) -> np.ndarray:
@@ -31,6 +34,31 @@ def find_soaks(readings: ArrayLike) -> np.ndarray:
         return soak
     edges = np.linspace(distinct[0], distinct[-1], 11)[1:-1]
     return clusters(np.digitize(np.asarray(readings), edges), 0)
+
+
+def number_soaks(readings: np.ndarray, groups: ArrayLike | None, pool: bool = True) -> np.ndarray:
+    """Number each point's soak from 0: in the order of the labels, or else from the readings.
+
+    >>> number_soaks(np.array([7, 3, 7]), ["warm", "cold", "warm"])
+    array([1, 0, 1])
+    """
+    soak = find_soaks(readings) if groups is None else np.unique(groups, return_inverse=True)[1]
+    if pool and soak.max() >= MAX_SOAKS:
+        return clusters(np.round(20 * (readings - readings.min()) / (np.ptp(readings) or 1)), 0)
+    return soak
+
+
+def find_stops(loads: np.ndarray) -> np.ndarray:
+    """Number the stops of a sweep from 0 upwards. Loads that differ by a hair are the same stop.
+
+    >>> find_stops(np.array([0, 50, 100, 50.01, 0.02]))
+    array([0, 1, 2, 1, 0])
+    """
+    stop = clusters(loads, np.ptp(loads) / 500)
+    values, counts = np.sort(loads), np.bincount(stop)
+    ends = counts.cumsum()
+    widths = values[ends - 1] - values[ends - counts]
+    return stop if widths.max() < np.ptp(loads) / 100 else clusters(loads, 0)
 
 
 def inner_folds(soak: np.ndarray, most: int) -> list[np.ndarray]:

@@ -15,6 +15,7 @@ from sklearn.gaussian_process.kernels import DotProduct, WhiteKernel
 from sensorlab import bridge, load_calibration
 from sensorlab.evidence import Evidence, log_evidence
 from sensorlab.physics import MAX_POINTS, PhysicsModel, bridge_kernel
+from sensorlab.physics.bends import Bend
 
 zoo = runpy.run_path(str(Path(__file__).with_name("sensor_zoo.py")))
 pytestmark = pytest.mark.filterwarnings("error")
@@ -28,8 +29,8 @@ def fit(run):
     return PhysicsModel().fit(run.X, run.y, run.groups)
 
 
-def mean_error(model, run):
-    return np.abs(model.predict(run.X) - run.y).mean()
+def mean_error(model, run, groups=None):
+    return np.abs(model.predict(run.X, groups=groups) - run.y).mean()
 
 
 def small_problem(n, moves):
@@ -54,6 +55,8 @@ def test_the_weights_give_scikit_learns_gaussian_process(n):
     assert z @ z / 2 - cost == pytest.approx(oracle.log_marginal_likelihood_value_)
     slope = approx_fprime(z, lambda z: evidence.solve(z)[0], 1e-7)
     np.testing.assert_allclose(gradient, slope, rtol=1e-4, atol=1e-4)
+    curvature = approx_fprime(z, lambda z: evidence.solve(z)[1], 1e-7)
+    np.testing.assert_allclose(evidence.curvature(posterior), curvature, rtol=1e-4, atol=1e-4)
 
 
 def test_the_average_over_settings_matches_quadrature():
@@ -89,16 +92,17 @@ def test_the_plain_kernel_is_its_formula():
 
 
 @pytest.mark.parametrize(
-    ("splits", "target"),
+    ("splits", "told", "target"),
     [
-        ([TABLE.random_third(seed) for seed in range(50)], 4.4e-5),
-        ([TABLE.split([-20, 10, 40, 70])], 3.056e-4),
-        ([TABLE.split(np.setdiff1d(TABLE.soaks, T)) for T in TABLE.soaks[1:-1]], 3.0e-4),
+        ([TABLE.random_third(seed) for seed in range(50)], True, 4.4e-5),
+        ([TABLE.split([-20, 10, 40, 70])], False, 3.056e-4),
+        ([TABLE.split(np.setdiff1d(TABLE.soaks, T)) for T in TABLE.soaks[1:-1]], False, 2.6e-4),
     ],
     ids=["random", "fixed", "unseen"],
 )
-def test_table_1(splits, target):
-    assert np.mean([mean_error(fit(a), b) for a, b in splits]) / TABLE.full_scale <= target
+def test_table_1(splits, told, target):
+    errors = [mean_error(fit(a), b, b.groups if told else None) for a, b in splits]
+    assert np.mean(errors) / TABLE.full_scale <= target
 
 
 def test_simulated_sensors_at_unseen_temperatures():
@@ -109,10 +113,34 @@ def test_simulated_sensors_at_unseen_temperatures():
     assert 0.88 <= covered.mean() <= 0.99
 
 
-def test_the_uncertainty_is_wider_between_soaks_and_beyond_them():
-    readings = [44_066, 44_250, 47_500]
-    at, between, beyond = fit(TABLE).predict(np.c_[[5e5] * 3, readings], return_std=True)[1]
-    assert 5 * at < between < beyond / 2
+def test_the_uncertainty_is_narrow_only_within_a_soak_of_the_calibration():
+    model, X = fit(TABLE), np.c_[[5e5] * 3, [44_066, 44_250, 49_000]]
+    at, between, beyond = model.predict(X, return_std=True)[1]
+    assert at == pytest.approx(between, rel=0.05) and between < beyond / 2
+    same, new, _ = model.predict(X, return_std=True, groups=[27, 24, 0])[1]
+    assert 5 * same < at and new == pytest.approx(between)
+
+
+def test_soaks_must_have_been_labelled_to_be_told_again():
+    with pytest.raises(ValueError, match="fitted without groups"):
+        PhysicsModel().fit(RUN.X, RUN.y).predict(RUN.X, groups=RUN.groups)
+    with pytest.raises(ValueError, match="for each of"):
+        fit(RUN).predict(RUN.X, groups=RUN.soaks)
+
+
+@pytest.mark.parametrize("bend", [Bend(0.6, 0.9), Bend(-0.8, -3), Bend(0.3, 0), Bend(0, 0.99)])
+def test_a_bend_rises_and_is_undone_everywhere(bend):
+    x = np.linspace(-3, 3, 601)
+    np.testing.assert_allclose(bend(np.array([-1.0, 1.0])), [-1, 1])
+    np.testing.assert_allclose(bend.undo(bend(x)), x, atol=1e-9)
+    np.testing.assert_allclose(bend.slope(x), (bend(x + 1e-7) - bend(x - 1e-7)) / 2e-7, rtol=1e-4)
+    assert bend.slope(x).min() > 0
+
+
+def test_predicting_undoes_the_surface():
+    model = fit(RUN)
+    X = np.c_[model.output(FRESH.y, FRESH.X[:, 1]), FRESH.X[:, 1]]
+    np.testing.assert_allclose(model.predict(X), FRESH.y, atol=1e-4)
 
 
 @pytest.mark.parametrize(("gain", "offset"), [(1, 1e9), (-1, 0), (2.5e-9, -1e-3)])
@@ -149,13 +177,12 @@ def test_a_run_with_no_soaks_at_all(n):
     P, T = rng.uniform(-4e4, 4e4, n), np.linspace(-20, 70, n)
     model = PhysicsModel().fit(np.c_[rng.normal(sensor.output(P, T), 10), sensor.reading(T)], P)
     assert mean_error(model, FRESH) < 5
-    assert (np.diff(model.knots_) > 0).all()
 
 
-def test_two_soaks_with_one_reading_are_one_soak():
+def test_two_visits_to_one_temperature_each_have_their_own_error():
     twice = bridge.simulate(temperatures=[-20, 20, 20, 45, 70])
     model = fit(replace(twice, groups=np.repeat(np.arange(5), 17)))
-    assert len(model.knots_) == 4 * 4
+    assert len(model.table_) == 5 and mean_error(model, FRESH) < 1.5 * mean_error(fit(RUN), FRESH)
 
 
 @pytest.mark.parametrize("soaks", [[27], [-20, 70]])
@@ -184,12 +211,12 @@ def test_a_blunder_is_named_and_does_no_harm(column, size):
     assert mean_error(model, FRESH) < 1.5 * mean_error(fit(RUN), FRESH)
 
 
-def test_one_wild_reading_widens_the_intervals_but_leaves_the_estimates():
+def test_one_wild_reading_is_an_outlier():
     X = RUN.X.copy()
     X[40, 1] += 900
-    estimate, std = PhysicsModel().fit(X, RUN.y, RUN.groups).predict(FRESH.X, return_std=True)
-    want, want_std = fit(RUN).predict(FRESH.X, return_std=True)
-    assert np.abs(estimate - want).max() < 1 and (std > want_std).all()
+    model = PhysicsModel().fit(X, RUN.y, RUN.groups)
+    assert model.outliers_.tolist() == [40]
+    assert np.abs(model.predict(FRESH.X) - fit(RUN).predict(FRESH.X)).max() < 1
 
 
 def test_the_one_blunder_in_table_1():

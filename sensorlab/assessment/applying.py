@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,10 +16,14 @@ from sensorlab.readers.tables import Table
 
 @dataclass(frozen=True, eq=False)
 class Corrected:
-    """The compensated value for each row of a table; NaN where the row is out of range."""
+    """The compensated value for each row of a table; NaN where the row has none.
+
+    ``status`` says why: each row is "ok", "out of range" or "no reading".
+    """
 
     table: Table
     values: np.ndarray
+    status: np.ndarray
     unit: str
 
     def to_csv(self) -> str:
@@ -31,10 +34,11 @@ class Corrected:
         writer = csv.writer(text, delimiter=";" if semicolons else ",", lineterminator="\n")
         title = f"compensated ({self.unit})" if self.unit else "compensated"
         writer.writerow([*map(inert, table.header), title, "status"])
-        for row, value in zip(table.rows.tolist(), self.values.tolist(), strict=True):
+        results = zip(table.rows.tolist(), self.values.tolist(), self.status.tolist(), strict=True)
+        for row, value, status in results:
             cells = [*map(inert, table.sheet.cells(row)), *[""] * width]
             number = f"{value:.10g}".replace(".", mark)
-            added = ["", "out of range"] if math.isnan(value) else [number, "ok"]
+            added = [number if status == "ok" else "", status]
             writer.writerow(cells[:width] + added + [cell for cell in cells[width:] if cell])
         return text.getvalue()
 
@@ -58,26 +62,28 @@ def apply_model(
     >>> (apply_model(model, log).values / 1000).round(1).tolist()
     [20.0, nan]
     """
-    roles = ["output", model.notes_.get("second input", "reading")]
-    named = {role: name for role, name in zip(roles, (output, reading), strict=True) if name}
+    second = model.notes_.get("second input", "reading")
+    roles = ["output"] if second == "none" else ["output", second]
+    named = {role: name for role, name in zip(roles, (output, reading), strict=False) if name}
 
     def accept(cells: list[str]) -> bool:
-        return is_header(cells, named, 2)
+        return is_header(cells, named, len(roles))
 
     found = read_sheet(path, sheet, lambda candidate: any(map(accept, candidate.top.values())))
-    table = Table(found, find_header(found, accept), decimal)
+    table = Table(found, find_header(found, accept, named.values()), decimal)
     columns = assign(table, named, roles)
     if missing := [role for role in roles if role not in columns]:
         raise unclear(table, missing)
-    for role, note in zip(roles, ("output unit", "second input unit"), strict=True):
+    for role, note in zip(roles, ("output unit", "second input unit"), strict=False):
         unit, wanted = table.unit(columns[role]), model.notes_.get(note, "")
         if unit and wanted and unit.lower().rstrip("s") != wanted.lower().rstrip("s"):
             raise ValueError(
                 f'The column "{table.header[columns[role]]}" is in {unit}, but the model takes '
                 f"{wanted}. Convert it, or correct its heading."
             )
-    X = np.column_stack([table.numbers(columns[role]) for role in roles])
-    inside, values = model.in_range(X), np.full(len(X), np.nan)
-    if inside.any():
-        values[inside] = model.predict(X[inside])
-    return Corrected(table, values, model.notes_.get("unit", ""))
+    X = np.zeros((len(table.rows), 2))  # a plain curve's reading is always 0
+    X[:, : len(roles)] = np.column_stack([table.readings(columns[role]) for role in roles])
+    values = model.values_in_range(X)
+    causes = [np.isnan(X).any(axis=1), np.isnan(values)]
+    status = np.select(causes, ["no reading", "out of range"], "ok")
+    return Corrected(table, values, status, model.notes_.get("unit", ""))

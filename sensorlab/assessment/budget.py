@@ -1,26 +1,30 @@
 """An uncertainty budget in the manner of the GUM. Lesson 15 derives each term."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
+from scipy.special import stdtrit
 
 from sensorlab.calibration import Calibration
-from sensorlab.compensation import Compensator
-from sensorlab.soaks import clusters
+from sensorlab.soaks import find_stops
 
-#: The coverage factor: for about 95 % of readings, the error is within this many standard
-#: uncertainties.
+#: The coverage factor of a certificate, and of a budget whose terms are all well known.
 COVERAGE = 2
 
 
 @dataclass(frozen=True)
 class Term:
-    """A standard uncertainty in the reference's unit, and how it was found. None if unknown."""
+    """A standard uncertainty in the reference's unit, and how it was found. None if unknown.
+
+    ``freedom`` is its degrees of freedom: how many independent observations it rests on.
+    """
 
     name: str
     value: float | None
     basis: str
+    freedom: float = np.inf
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,23 +43,38 @@ class Budget:
         return [term.name for term in self.terms if term.value is None]
 
     @property
-    def combined(self) -> float | None:
-        """The root of the sum of the known terms' squares. Without the model's there is none."""
-        known = [term.value for term in self.terms if term.value is not None]
-        return None if "model" in self.missing else float(np.linalg.norm(known))
+    def combined(self) -> float:
+        """The root of the sum of the known terms' squares."""
+        return float(np.linalg.norm([term.value or 0 for term in self.terms]))
 
     @property
-    def expanded(self) -> float | None:
-        """The combined standard uncertainty times k = 2."""
-        return None if self.combined is None else COVERAGE * self.combined
+    def freedom(self) -> float:
+        """The effective degrees of freedom, by the Welch–Satterthwaite formula (GUM, G.4).
+
+        >>> terms = Term("scatter", 3, "", freedom=2), Term("rounding", 2.9, "")
+        >>> round(Budget(terms, "g").freedom, 1), round(Budget(terms, "g").coverage, 1)
+        (7.5, 2.3)
+        """
+        doubt = sum((t.value / self.combined) ** 4 / t.freedom for t in self.terms if t.value)
+        return 1 / doubt if doubt else np.inf
+
+    @property
+    def coverage(self) -> float:
+        """The coverage factor k for 95 %: Student's t at ``freedom``, and at least 2."""
+        return max(float(stdtrit(min(self.freedom, 1e6), 0.975)), COVERAGE)
+
+    @property
+    def expanded(self) -> float:
+        """The combined standard uncertainty times the coverage factor."""
+        return self.coverage * self.combined
 
     def __repr__(self) -> str:
         rows = [(term.name, term.value) for term in self.terms]
-        rows += [("combined", self.combined), ("expanded, k = 2", self.expanded)]
+        rows += [("combined", self.combined), (f"expanded, k = {self.coverage:.1f}", self.expanded)]
         shown = [
             (name, "unknown" if v is None else f"{two_digits(v)} {self.unit}") for name, v in rows
         ]
-        return "\n".join(f"{name:<16}{text:>12}" for name, text in shown)
+        return "\n".join(f"{name:<18}{text:>12}" for name, text in shown)
 
 
 def two_digits(value: float) -> str:
@@ -65,15 +84,6 @@ def two_digits(value: float) -> str:
     ('1200', '0.030', '10')
     """
     return f"{Decimal(f'{value:.1e}'):f}"
-
-
-def levels(run: Calibration) -> np.ndarray:
-    """Number the stops of the sweep. References that differ by a hair are the same stop."""
-    stop = clusters(run.y, run.full_scale / 500)
-    values, counts = np.sort(run.y), np.bincount(stop)
-    ends = counts.cumsum()
-    widths = values[ends - 1] - values[ends - counts]
-    return stop if widths.max() < run.full_scale / 100 else clusters(run.y, 0)
 
 
 def directions(run: Calibration) -> np.ndarray:
@@ -91,21 +101,6 @@ def means(values: np.ndarray, cell: np.ndarray) -> np.ndarray:
     return np.bincount(cell, values) / np.bincount(cell)
 
 
-def step_of(values: np.ndarray) -> float | None:
-    """The step in which values are recorded, or None if they are not visibly rounded.
-
-    >>> step_of(16 * np.arange(50) ** 2), step_of(np.array([1.25, 7.5])), step_of(np.sqrt([2, 3]))
-    (16.0, 0.01, None)
-    """
-    for digits in range(9):
-        scaled = np.unique(values) * 10.0**digits
-        if np.abs(scaled).max() < 1e11 and np.abs(scaled - scaled.round()).max() < 1e-4:
-            gaps = np.diff(scaled.round().astype(np.int64))
-            # A few values may share a factor by chance.
-            return float(np.gcd.reduce(gaps) if len(gaps) >= 20 else 1) / 10**digits
-    return None
-
-
 def reference_term(expanded: float | None) -> Term:
     """From the expanded uncertainty on the reference's certificate."""
     if expanded is None:
@@ -114,13 +109,13 @@ def reference_term(expanded: float | None) -> Term:
     return Term("reference", expanded / COVERAGE, f"The certificate's {expanded:g}, divided by 2.")
 
 
-def adc_term(steps: list[float | None], model: Compensator, X: np.ndarray) -> Term:
+def adc_term(steps: list[float | None], estimate: Callable, X: np.ndarray) -> Term:
     """From the steps of the output and the reading, and the model's RMS slope along each."""
     if steps[0] is None:
         return Term("ADC step", None, "The outputs show no step. Give it with --adc-step.")
     slopes = np.zeros(2)  # the GUM's sensitivity coefficients
-    for j, shift in enumerate(np.diag(np.ptp(X, axis=0) / 20)):
-        change = model.predict(X + shift) - model.predict(X - shift)
+    for j, shift in enumerate(np.diag(np.ptp(X, axis=0) / 1000)):
+        change = estimate(X + shift) - estimate(X - shift)
         slopes[j] = np.sqrt(np.mean(change**2)) / (2 * shift[j] or 1)
     value = np.linalg.norm(np.array([step or 0 for step in steps]) * slopes) / np.sqrt(12)
     also = f" and {steps[1]:g} in the temperature reading" if steps[1] else ""
@@ -130,18 +125,18 @@ def adc_term(steps: list[float | None], model: Compensator, X: np.ndarray) -> Te
 
 def repeatability_term(run: Calibration, residuals: np.ndarray) -> Term:
     """From the scatter among points with the same soak, stop and direction."""
-    cell = cells(run.groups, levels(run), directions(run))
+    cell = cells(run.groups, find_stops(run.y), directions(run))
     freedom = len(run) - (cell.max() + 1)
     if freedom < 5:
         return Term("repeatability", None, "Too few points are repeated. Run each sweep twice.")
     value = np.sqrt(np.sum((residuals - means(residuals, cell)[cell]) ** 2) / freedom)
     basis = f"The pooled standard deviation of repeated points ({freedom:,} degrees of freedom)."
-    return Term("repeatability", float(value), basis)
+    return Term("repeatability", float(value), basis, int(freedom))
 
 
 def hysteresis_term(run: Calibration, residuals: np.ndarray) -> Term:
     """From the widest gap between falling and rising sweeps, each averaged over the soaks."""
-    cell, sweep = cells(run.groups, stop := levels(run)), directions(run)
+    cell, sweep = cells(run.groups, stop := find_stops(run.y)), directions(run)
     with np.errstate(invalid="ignore"):
         down, up = (
             means(residuals * way, cell) / means(way, cell) for way in (sweep < 0, sweep > 0)
@@ -156,10 +151,25 @@ def hysteresis_term(run: Calibration, residuals: np.ndarray) -> Term:
     return Term("hysteresis", float(width / np.sqrt(12)), basis)
 
 
-def model_term(run: Calibration, left_out: np.ndarray | None) -> Term:
-    """From the errors in left-out soaks. Averaging each stop's visits avoids counting twice."""
-    if left_out is None:
-        return Term("model", None, "There are too few temperatures to leave any out.")
-    value = np.sqrt(np.nanmean(means(left_out, cells(run.groups, levels(run))) ** 2))
-    basis = "The RMS error at left-out temperatures, after averaging the visits to each stop."
-    return Term("model", float(value), basis)
+def model_term(run: Calibration, left_out: np.ndarray | None, expected: float) -> Term:
+    """The larger of the error found in left-out soaks, and the error ``expected`` in new ones.
+
+    The points of a soak err together, so it is the soaks that are counted as observations, less
+    the two that only fix the ends. With fewer than four, the term is mostly a judgement, for which
+    the GUM allows 2 degrees of freedom. A single soak is a plain curve, and has its stops counted.
+    """
+    found = 0.0
+    if left_out is not None:  # averaging each stop's visits avoids counting scatter twice
+        stop_means = means(left_out, cells(run.groups, find_stops(run.y)))
+        found = float(np.sqrt(np.nanmean(stop_means**2)))
+    observations = len(run.soaks) if len(run.soaks) > 1 else find_stops(run.y).max() + 1
+    freedom = max(int(observations) - 2, 2)
+    foreseen = "error expected between the stops and soaks, at the worst load"
+    if found > expected:
+        basis = "The RMS error at left-out temperatures, after averaging the visits to each stop."
+        basis += f" The {foreseen}, is less: {two_digits(expected)}."
+    else:
+        basis = f"The {foreseen}."
+        if left_out is not None:
+            basis += f" The RMS error at left-out temperatures is less: {two_digits(found)}."
+    return Term("model", max(found, expected), f"{basis} ({freedom} degrees of freedom)", freedom)

@@ -1,15 +1,18 @@
 """Everything that a report says about one calibration."""
 
 import re
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sensorlab.assessment import budget, validation
 from sensorlab.assessment.suspects import Suspect, find_suspects
-from sensorlab.calibration import Calibration
+from sensorlab.calibration import Calibration, check_points
 from sensorlab.compensation import METHODS, Compensator
-from sensorlab.threads import threads_for
+from sensorlab.compensation.compensator import point_limit
+from sensorlab.physics import find_faults
+from sensorlab.rounding import step_of
 
 MAX_POINTS, MAX_SOAKS = 30_000, 130
 #: Room temperature on each scale.
@@ -24,29 +27,34 @@ class Assessment:
     ----------
     run : Calibration
     model : Compensator
-        The recommended model, or the one asked for, fitted to all the soaks.
+        The physics model, or the one asked for, fitted to all the soaks.
+    sound : ndarray of bool, of shape (n,)
+        False at the outliers and clipped points, which are left out of every fit and figure.
     residuals : ndarray of shape (n,)
-        Its errors at every point.
+        The model's errors at every point.
     before : ndarray of shape (n,)
         The errors of a straight line fitted in the soak ``home``.
     left_out : dict of ndarray
-        Each method's errors in soaks left out of its fit, with NaN in the two end soaks.
-        Empty if there are too few soaks.
+        The errors in soaks left out of the fit, for the model's method, "physics" and
+        "polynomial". NaN marks a point that was not tested, as in the two end soaks. Empty if
+        there are too few soaks.
     recommended, reason : str
+        The method that is used unless another is asked for, and why.
     suspects : list of Suspect
     budget : Budget
     """
 
     run: Calibration
     model: Compensator
+    sound: np.ndarray
     residuals: np.ndarray
     home: float
     before: np.ndarray
     left_out: dict[str, np.ndarray]
-    recommended: str
-    reason: str
     suspects: list[Suspect]
     budget: budget.Budget
+    recommended: str = "physics"
+    reason: str = "It fits the output, where the noise is, and knows its doubt between the points."
 
 
 def units_of(run: Calibration) -> dict[str, str]:
@@ -60,7 +68,7 @@ def soak_label(run: Calibration) -> tuple[str, str]:
     units = units_of(run)
     if "temperature" in units:
         return "soak", units["temperature"]
-    return "soak's reading", units["reading"]
+    return "soak's reading", units.get("reading", "")
 
 
 def assess(
@@ -70,13 +78,13 @@ def assess(
     adc_step: float | None = None,
     seed: int = 0,
 ) -> Assessment:
-    """Validate the physics model and the polynomial, choose one, and draw up its budget.
+    """Fit a compensator without the bad points, validate it, and draw up its budget.
 
     Parameters
     ----------
     run : Calibration
     method : str, optional
-        A method of ``Compensator`` to validate and use in place of the recommended one.
+        A method of ``Compensator`` to validate and use in place of "physics".
     reference_uncertainty : float, optional
         The reference's expanded uncertainty (k = 2), in ``run.unit``.
     adc_step : float, optional
@@ -88,48 +96,100 @@ def assess(
     --------
     >>> from sensorlab import load_calibration
     >>> result = assess(load_calibration(), reference_uncertainty=8)
-    >>> result.recommended, result.budget.missing
-    ('polynomial', ['repeatability', 'hysteresis'])
+    >>> result.model.method, result.budget.missing
+    ('physics', ['repeatability', 'hysteresis'])
     """
+    method = method or "physics"
     _check(run, method, {"reference uncertainty": reference_uncertainty, "ADC step": adc_step})
-    units, home, left_out = units_of(run), _home(run), {}
-    if len(run.soaks) >= validation.MIN_SOAKS:
-        for name in dict.fromkeys([method or "physics", "physics", "polynomial"]):
-            left_out[name] = validation.left_out_errors(run, name, seed)
-    recommended, reason = validation.recommend(left_out, run.groups)
-    model = Compensator(method or recommended, seed).fit(run.X, run.y, run.groups)
-    second = "reading" if "reading" in units else "temperature"
-    model.notes_ = {"source": run.source, "unit": run.unit, "second input": second}
-    model.notes_ |= {"output unit": units["output"], "second input unit": units[second]}
-    residuals = model.predict(run.X) - run.y
+    faults = find_faults(run.X, run.y, run.groups)
+    sound = faults.sound(len(run))
+    kept = run[sound]
+    if not sound.all():  # a mistyped reference is no part of the range
+        run = replace(run, full_scale=run.full_scale * np.ptp(kept.y) / np.ptp(run.y))
+    home = _home(kept)
+    line = validation.straight_line(kept, home)
 
-    steps = [adc_step or budget.step_of(run.X[:, 0])]
-    steps.append(budget.step_of(run.X[:, 1]) if second == "reading" else None)
+    fitted = {
+        name: Compensator(name, seed).fit(run.X, run.y, run.groups, faults)
+        for name in {"physics", method}
+    }
+    model, physics = fitted[method], fitted["physics"]
+    model.notes_ = _notes(run) | model.notes_
+    estimate = copy(model).set_params(extrapolate=True).predict
+    residuals, before = estimate(run.X) - run.y, line(run.X) - run.y
+    expected, uncompensated = (
+        validation.expected_errors(kept, physics, guess) for guess in (estimate, line)
+    )
+    _check_it_helps(method, run, "at its own points", residuals[sound], before[sound])
+    _check_it_helps(method, run, "between the stops and soaks", expected, uncompensated)
+
+    left_out = {}
+    if len(kept.soaks) >= validation.MIN_SOAKS:
+        for name in dict.fromkeys([method, "physics", "polynomial"]):
+            errors = validation.left_out_errors(run, name, seed, faults)
+            if np.isfinite(errors).any():
+                left_out[name] = errors
+
+    steps = [adc_step or step_of(kept.X[:, 0])]
+    steps.append(step_of(kept.X[:, 1]) if model.notes_["second input"] == "reading" else None)
+    scatter = [
+        budget.repeatability_term(kept, residuals[sound]),
+        budget.hysteresis_term(kept, residuals[sound]),
+    ]
+    # The physics model sees scatter and hysteresis as noise, and they have terms of their own.
+    unexplained = expected.max() ** 2 - sum((term.value or 0) ** 2 for term in scatter)
+    tested = left_out[method][sound] if method in left_out else None
     terms = (
         budget.reference_term(reference_uncertainty),
-        budget.adc_term(steps, model, run.X),
-        budget.repeatability_term(run, residuals),
-        budget.hysteresis_term(run, residuals),
-        budget.model_term(run, left_out.get(model.method)),
+        budget.adc_term(steps, estimate, kept.X),
+        *scatter,
+        budget.model_term(kept, tested, float(np.sqrt(max(unexplained, 0)))),
     )
-    with threads_for(1):
-        suspects = find_suspects(run)
     return Assessment(
         run=run,
         model=model,
+        sound=sound,
         residuals=residuals,
         home=home,
-        before=validation.uncompensated_errors(run, home),
+        before=before,
         left_out=left_out,
-        recommended=recommended,
-        reason=reason,
-        suspects=suspects,
+        suspects=find_suspects(run, physics.model_),
         budget=budget.Budget(terms, run.unit),
     )
 
 
-def _check(run: Calibration, method: str | None, sizes: dict[str, float | None]) -> None:
-    if method not in (None, *METHODS):
+def _notes(run: Calibration) -> dict[str, str]:
+    """What a saved model must remember of its calibration."""
+    units = units_of(run)
+    second = next((role for role in ("reading", "temperature") if role in units), "none")
+    notes = {"source": run.source, "unit": run.unit, "second input": second}
+    notes |= {"output unit": units["output"], "second input unit": units.get(second, "")}
+    if rows := getattr(run, "passed_over", ()):
+        notes["rows passed over"] = " ".join(rows)
+    return notes
+
+
+def _check_it_helps(
+    method: str, run: Calibration, where: str, errors: np.ndarray, uncompensated: np.ndarray
+) -> None:
+    """Refuse a model that is clearly worse than a straight line."""
+    ours, line = (100 * np.sqrt(np.mean(e**2)) / run.full_scale for e in (errors, uncompensated))
+    if not ours <= 1.25 * line + 1e-4:
+        advice = (
+            "The output does not follow the reference steadily. Check that the right columns were "
+            "read."
+            if method == "physics"
+            else "That method does not suit these points. Use the default, physics."
+        )
+        raise ValueError(
+            f"The {method} model is worse than no compensation, so it is not kept: {where}, its "
+            f"RMS error is {budget.two_digits(ours)} % of full scale, and a straight line's is "
+            f"{budget.two_digits(line)} %. {advice}"
+        )
+
+
+def _check(run: Calibration, method: str, sizes: dict[str, float | None]) -> None:
+    if method not in METHODS:
         raise ValueError(f'There is no method "{method}". Choose from {", ".join(METHODS)}.')
     for name, value in sizes.items():
         if value is not None and not 0 <= value < np.inf:
@@ -139,6 +199,7 @@ def _check(run: Calibration, method: str | None, sizes: dict[str, float | None])
             f"{len(run):,} points in {len(run.soaks):,} soaks are over the limit of {MAX_POINTS:,} "
             f"in {MAX_SOAKS}. Keep a few readings at each stop, or average them."
         )
+    check_points(run.X, run.y, run.groups, point_limit(method))
 
 
 def _home(run: Calibration) -> float:

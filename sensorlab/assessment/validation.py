@@ -1,9 +1,12 @@
-"""Errors at temperatures that a model has not seen, and the choice between two models."""
+"""Errors at temperatures that a model has not seen, and those to expect of it."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from sensorlab.calibration import Calibration
 from sensorlab.compensation import Compensator
+from sensorlab.physics import Faults, PhysicsModel
 from sensorlab.soaks import inner_folds
 
 #: The two end soaks always stay in the fit, and one left-out soak would show no scatter.
@@ -12,49 +15,57 @@ MIN_SOAKS = 4
 MAX_FOLDS = 12
 
 
-def left_out_errors(run: Calibration, method: str, seed: int = 0) -> np.ndarray:
+def left_out_errors(
+    run: Calibration, method: str, seed: int = 0, faults: Faults | None = None
+) -> np.ndarray:
     """Each point's estimate minus its reference, from a model tuned and fitted without its soak.
 
-    The coldest and the hottest soak get NaN: predicting them would be extrapolation.
+    The coldest and the hottest soak get NaN: predicting them would be extrapolation. So does a
+    load that the other soaks do not support, and so do the rows of ``faults``, which are known to
+    be bad and are never fitted. Without ``faults``, each fit looks for its own.
 
     >>> from sensorlab import load_calibration
     >>> int(np.isfinite(left_out_errors(load_calibration(), "polynomial")).sum())
     153
     """
     errors = np.full(len(run), np.nan)
-    for out in inner_folds(run.groups, MAX_FOLDS):
-        train = run[np.delete(np.arange(len(run)), out)]
-        model = Compensator(method, seed, extrapolate=True).fit(train.X, train.y, train.groups)
-        errors[out] = model.predict(run.X[out]) - run.y[out]
+    rows = np.flatnonzero((faults or Faults()).sound(len(run)))
+    for fold in inner_folds(run.groups[rows], MAX_FOLDS):
+        train, out = run[np.delete(rows, fold)], rows[fold]
+        if np.ptp(train.y) == 0:  # the only sweep was left out
+            continue
+        model = Compensator(method, seed, extrapolate=True)
+        model.fit(train.X, train.y, train.groups, Faults() if faults else None)
+        supported = model.supports(run.y[out], run.X[out, 1])
+        errors[out] = np.where(supported, model.predict(run.X[out]) - run.y[out], np.nan)
     return errors
 
 
-def uncompensated_errors(run: Calibration, soak: float) -> np.ndarray:
-    """The errors of a straight line, fitted in one soak and used in all."""
+def straight_line(run: Calibration, soak: float) -> Callable[[np.ndarray], np.ndarray]:
+    """No compensation: a straight line from output to value, fitted in one soak and used in all."""
     there = run[run.groups == soak]
-    return np.polynomial.Polynomial.fit(there.X[:, 0], there.y, 1)(run.X[:, 0]) - run.y
+    line = np.polynomial.Polynomial.fit(there.X[:, 0], there.y, 1)
+    return lambda X: line(X[:, 0])
 
 
-def clearly_better(errors: np.ndarray, rival: np.ndarray, groups: np.ndarray) -> bool:
-    """Whether ``errors`` beat ``rival`` by a tenth, and by more than one standard error.
+def expected_errors(
+    run: Calibration, physics: Compensator, estimate: Callable[[np.ndarray], np.ndarray]
+) -> np.ndarray:
+    """The RMS error to expect of ``estimate`` in new soaks, at loads all along the range.
 
-    The points of a soak err together, so each soak counts once, with its RMS error.
+    No measurement lies between the stops, so the physics model stands in for one. The error there
+    is the disagreement with that model, together with the model's own doubt.
     """
-    soaks = np.unique(groups[np.isfinite(errors)])
-    ours, theirs = (
-        np.sqrt([np.mean(e[groups == soak] ** 2) for soak in soaks]) for e in (errors, rival)
+    model: PhysicsModel = physics.model_
+    soak_readings = [np.median(run.X[run.groups == soak, 1]) for soak in run.soaks]
+    temperatures = np.linspace(run.soaks[0], run.soaks[-1], 25)
+    loads, readings = np.meshgrid(
+        np.linspace(run.y.min(), run.y.max(), 42), np.interp(temperatures, run.soaks, soak_readings)
     )
-    gain = theirs - ours
-    return bool(gain.mean() > max(0.1 * theirs.mean(), gain.std(ddof=1) / np.sqrt(len(gain))))
-
-
-def recommend(left_out: dict[str, np.ndarray], groups: np.ndarray) -> tuple[str, str]:
-    """The method to use, and why. The physics model has to earn its place."""
-    if not left_out:
-        return "polynomial", "The two models cannot be compared, and it is the simpler."
-    physics, polynomial = left_out["physics"], left_out["polynomial"]
-    if clearly_better(physics, polynomial, groups):
-        return "physics", "It is clearly better at temperatures left out of the fit."
-    if clearly_better(polynomial, physics, groups):
-        return "polynomial", "It is the simpler, and better at temperatures left out of the fit."
-    return "polynomial", "The two models are level, and it is the simpler."
+    X = np.column_stack([model.output(loads.ravel(), readings.ravel()), readings.ravel()])
+    # One soak says nothing about the next, and a plain curve promises nothing about it.
+    groups = np.repeat(run.soaks, len(X)) if len(run.soaks) == 1 else None
+    values, std = model.predict(X, return_std=True, groups=groups)
+    squares = (std**2 + (estimate(X) - values) ** 2).reshape(loads.shape)
+    supported = physics.supports(loads, readings)
+    return np.sqrt((squares * supported).sum(axis=0) / supported.sum(axis=0).clip(1))

@@ -20,12 +20,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--reference", metavar="COLUMN", help="the true value, such as the applied pressure")
     add("--output", metavar="COLUMN", help="the sensor's raw output")
     add("--reading", metavar="COLUMN", help="the sensor's own temperature reading")
-    add("--temperature", metavar="COLUMN", help="the soak temperature")
+    add("--temperature", metavar="COLUMN", help='the soak temperature, or "none" for a plain curve')
     add("--direction", metavar="COLUMN", help="up or down, for hysteresis")
     add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--decimal", metavar="MARK", help='"." or ",", if the numbers leave it open')
     add = parser.add_argument_group("the model and its budget").add_argument
-    add("--method", help="physics, polynomial or one of Li's six (default: the recommended one)")
+    add("--method", help="physics, polynomial or one of Li's six (default: physics)")
     certificate = "from the reference's certificate (k = 2), in its column's unit"
     add("--reference-uncertainty", type=float, metavar="U", help=certificate)
     add("--adc-step", type=float, metavar="STEP", help="in the output's unit (default: from FILE)")
@@ -51,13 +51,13 @@ def run(args: Namespace) -> None:
     result = assess(points, args.method, args.reference_uncertainty, args.adc_step, args.seed or 0)
     paths = report.save_compensation(result, folder, args.name or "sensor", args.force)
     print(f"Read {len(points):,} points from {points.source}.", *points.notes, "", sep="\n")
-    print(*report.summary(result), *report.suspect_lines(result), "", sep="\n")
+    findings = report.summary(result), report.suspect_lines(result), report.untested(result)
+    for lines in filter(None, findings):
+        print(*lines, "", sep="\n")
     print("Wrote", ", ".join(map(str, paths)))
 
 
 def _apply(args: Namespace) -> None:
-    import numpy as np
-
     from sensorlab.assessment import apply_model
     from sensorlab.compensation import Compensator
     from sensorlab.readers.tables import row_list
@@ -69,12 +69,12 @@ def _apply(args: Namespace) -> None:
     check_free([path], args.force, [args.file, args.apply])
     model = Compensator.load(args.apply.expanduser())
     role = model.notes_.get("second input", "reading")
-    second = getattr(args, role)
-    if second is None and (args.reading or args.temperature):
+    second = getattr(args, role, None)
+    if role != "none" and second is None and (args.reading or args.temperature):
         raise ValueError(f"This model takes the {role}. Name its column with --{role}.")
     result = apply_model(model, args.file, args.output, second, args.sheet, args.decimal)
     write_all({path: result.to_csv()}, args.force)
-    outside = result.table.rows[np.isnan(result.values)]
     print(*result.table.notes, f"Wrote {len(result.values):,} rows to {path}.", sep="\n")
-    if len(outside):
-        print(f"Out of range, and marked so: {row_list(outside)} of {args.file.name}.")
+    for status in ("out of range", "no reading"):
+        if len(rows := result.table.rows[result.status == status]):
+            print(f"{status.capitalize()}, and marked so: {row_list(rows)} of {args.file.name}.")

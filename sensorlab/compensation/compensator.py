@@ -10,17 +10,24 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from sensorlab.calibration import check_points
-from sensorlab.compensation import published, saving
+from sensorlab.compensation import published, saving, valid_range
 from sensorlab.compensation.degrees import choose_degrees
-from sensorlab.physics import MAX_POINTS, PhysicsModel
+from sensorlab.compensation.first_format import FirstPhysicsModel
+from sensorlab.physics import MAX_POINTS, Faults, PhysicsModel, find_faults
 from sensorlab.polynomial import Surface
 from sensorlab.scaling import Scale
+from sensorlab.soaks import number_soaks
 
 METHODS = ("physics", "polynomial", *published.LI_METHODS)
-#: How far past its calibrated range an input may lie, as a fraction of that range.
-MARGIN = 0.1
 #: The most points for Li's methods, which hold matrices with a row and a column for each.
 MAX_POINTS_LI = 6_000
+#: The names of the notes that list the points which a fit left out.
+LEFT_OUT = ("outliers left out", "clipped points left out")
+
+
+def point_limit(method: str) -> int:
+    """The most points that a method takes."""
+    return MAX_POINTS_LI if method in published.LI_METHODS else MAX_POINTS
 
 
 class Compensator(RegressorMixin, BaseEstimator):
@@ -36,7 +43,7 @@ class Compensator(RegressorMixin, BaseEstimator):
     seed : int, default 0
         Seeds the search. "physics" and "polynomial" draw no random numbers.
     extrapolate : bool, default False
-        Whether to answer for inputs outside ``valid_range_``, which are otherwise refused.
+        Whether to answer for inputs that are not ``in_range``, which are otherwise refused.
     population, iterations : int, default 50 and 30
         The budget of Li's searches.
     search_scale : "log" or "linear", default "log"
@@ -46,6 +53,11 @@ class Compensator(RegressorMixin, BaseEstimator):
     ----------
     valid_range_ : ndarray of shape (2, 2)
         The lowest and highest output, then reading: the calibrated range and 10 % each way.
+    valid_loads_ : ndarray of shape (bands, 3)
+        Rows of a reading, and the lowest and highest value that the calibration supports from
+        that reading up to the next row's.
+    outliers_, clipped_ : ndarray of int
+        The training rows that were left out. They are not saved, but ``notes_`` lists them.
     model_ : estimator
         The fitted model. It maps ``x_scale_(X)`` to ``y_scale_(y)``.
     best_params_ : dict
@@ -53,7 +65,7 @@ class Compensator(RegressorMixin, BaseEstimator):
     search_ : Result or None
         The search and its history, if the method has one. It is not saved.
     notes_ : dict
-        Text that was saved with a loaded model, such as its unit.
+        Text that is saved with the model, such as its unit and the points that were left out.
 
     Notes
     -----
@@ -88,38 +100,58 @@ class Compensator(RegressorMixin, BaseEstimator):
         self.iterations = iterations
         self.search_scale = search_scale
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        faults: Faults | None = None,
+    ) -> Self:
         """Fit rows of (output, reading), of shape (n, 2), to reference values, of shape (n,).
 
         ``groups`` labels each point's soak; without it the soaks are found from the readings.
-        Li's methods make no use of it.
+
+        ``faults`` are the rows to leave out. By default "physics" and "polynomial" leave out what
+        ``physics.find_faults`` names, and Li's methods keep every point, as they were published.
         """
         if self.method not in METHODS:
             raise ValueError(f"Unknown method {self.method!r}. Choose from {', '.join(METHODS)}.")
         if self.search_scale not in ("log", "linear"):
             raise ValueError(f'search_scale must be "log" or "linear", not {self.search_scale!r}.')
         points, targets = validate_data(self, X, y, dtype=float, y_numeric=True)
-        limit = MAX_POINTS_LI if self.method in published.LI_METHODS else MAX_POINTS
-        check_points(points, targets, groups, limit)
-        x_scale, y_scale = Scale.of(points), Scale.of(targets)
-        reach = (1 + 2 * MARGIN) * np.ptp(points, axis=0) / 2
-        valid_range = np.column_stack([x_scale.middle - reach, x_scale.middle + reach])
-        if self.method in ("physics", "SVM"):  # the one scales for itself, the other not at all
-            x_scale = Scale(np.zeros(2), np.ones(2))
-        if self.method == "physics":
-            y_scale = Scale.of([-1, 1])
-        self.model_, self.best_params_, self.search_ = self._tune_and_fit(
-            x_scale(points), y_scale(targets), groups
-        )
-        self.x_scale_, self.y_scale_, self.valid_range_ = x_scale, y_scale, valid_range
-        self.notes_: dict[str, str] = {}
+        targets = targets.astype(float)
+        check_points(points, targets, groups, point_limit(self.method))
+        if faults is None:
+            as_published = self.method in published.LI_METHODS
+            faults = Faults() if as_published else find_faults(points, targets, groups)
+        self.outliers_, self.clipped_ = faults.outliers, faults.clipped
+        self.notes_ = _left_out_notes(points, targets, faults)
+
+        sound = faults.sound(len(targets))
+        if self.method == "physics":  # it takes raw counts
+            self.x_scale_, self.y_scale_ = Scale.of([[-1, -1], [1, 1]]), Scale.of([-1, 1])
+            self.model_ = PhysicsModel().fit(points, targets, groups, faults)
+            self.best_params_: dict[str, Any] = {}
+            self.search_ = None
+        else:
+            raw = self.method == "SVM"  # Li's untuned SVM is not scaled
+            self.x_scale_ = Scale.of([[-1, -1], [1, 1]] if raw else points[sound])
+            self.y_scale_ = Scale.of(targets[sound])
+            self.model_, self.best_params_, self.search_ = self._tune_and_fit(
+                self.x_scale_(points[sound]), self.y_scale_(targets[sound]), _at(groups, sound)
+            )
+
+        points, targets = points[sound], targets[sound]
+        bend = self.model_.reading_bend_ if self.method == "physics" else None
+        self.valid_range_ = valid_range.box(points, faults.rails, bend)
+        soak = number_soaks(points[:, 1], _at(groups, sound))
+        worst = np.abs(self._estimate(points) - targets).max()
+        self.valid_loads_ = valid_range.loads(points[:, 1], targets, soak, worst)
         return self
 
     def _tune_and_fit(
         self, X: np.ndarray, y: np.ndarray, groups: ArrayLike | None
     ) -> tuple[Any, dict[str, Any], Any]:
-        if self.method == "physics":
-            return PhysicsModel().fit(X, y, groups), {}, None
         if self.method == "polynomial":
             degrees = choose_degrees(X, y, groups)
             return Surface(degrees).fit(X, y), {"degrees": list(degrees)}, None
@@ -132,38 +164,85 @@ class Compensator(RegressorMixin, BaseEstimator):
         return model, settings | {"C": model.C}, search
 
     def in_range(self, X: ArrayLike) -> np.ndarray:
-        """Which rows of X lie within ``valid_range_``. A row with NaN does not."""
+        """Which rows of X the calibration supports. A row with NaN is not supported.
+
+        The output and the reading must lie within ``valid_range_``, and the estimate within the
+        ``valid_loads_`` at that reading.
+        """
+        return np.isfinite(self.values_in_range(X))
+
+    def values_in_range(self, X: ArrayLike) -> np.ndarray:
+        """The compensated value for each row of X that is ``in_range``, and NaN for the others."""
         check_is_fitted(self, "model_")
         points = validate_data(self, X, dtype=float, reset=False, ensure_all_finite=False)
-        low, high = self.valid_range_.T
-        return ((low <= points) & (points <= high)).all(axis=1)
+        values, boxed = np.full(len(points), np.nan), valid_range.inside(self.valid_range_, points)
+        if boxed.any():
+            values[boxed] = self._estimate(points[boxed])
+        return np.where(self.supports(values, points[:, 1]), values, np.nan)
 
-    def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
-        """The compensated value for each row of X.
+    def supports(self, values: np.ndarray, readings: np.ndarray) -> np.ndarray:
+        """Which of these values lie within ``valid_loads_`` at their readings."""
+        low, high = valid_range.limits(self.valid_loads_, readings)
+        return (low <= values) & (values <= high)
+
+    def predict(
+        self, X: ArrayLike, return_std: bool = False, groups: ArrayLike | None = None
+    ) -> Any:
+        """The compensated value for each row of X, taken as a new measurement on another day.
 
         With ``return_std``, which only "physics" offers, also each value's standard deviation.
+
+        ``groups`` says instead that the rows are more points of the very soaks that the model was
+        fitted to. "physics" then allows for each soak's own error; the other methods know of none.
         """
-        inside = self.in_range(X)
+        check_is_fitted(self, "model_")
         points = validate_data(self, X, dtype=float, reset=False)
-        if not (self.extrapolate or inside.all()):
-            row, (outputs, readings) = inside.argmin(), self.valid_range_
-            raise ValueError(
-                f"{np.sum(~inside):,} of {len(inside):,} rows lie outside the calibrated range by "
-                f"more than {MARGIN:.0%} of it. The first is row {row}, with output "
-                f"{points[row, 0]:.7g} (valid: {outputs[0]:.7g} to {outputs[1]:.7g}) and reading "
-                f"{points[row, 1]:.7g} (valid: {readings[0]:.7g} to {readings[1]:.7g}). "
-                "Select rows with in_range(X), or set extrapolate=True."
-            )
-        if not return_std:
-            return self.y_scale_.undo(self.model_.predict(self.x_scale_(points)))
-        if not isinstance(self.model_, PhysicsModel):
+        if isinstance(self.model_, PhysicsModel):
+            answer = self.model_.predict(points, return_std, groups)
+        elif isinstance(self.model_, FirstPhysicsModel):
+            answer = self.model_.predict(points, return_std)
+        elif return_std:
             raise ValueError('Only the method "physics" gives a standard deviation.')
-        return self.model_.predict(points, return_std=True)
+        else:
+            answer = self._estimate(points)
+        if not self.extrapolate:
+            self._refuse_out_of_range(points, answer[0] if return_std else answer)
+        return answer
+
+    def _estimate(self, points: np.ndarray) -> np.ndarray:
+        return self.y_scale_.undo(self.model_.predict(self.x_scale_(points)))
+
+    def _refuse_out_of_range(self, points: np.ndarray, values: np.ndarray) -> None:
+        boxed = valid_range.inside(self.valid_range_, points)
+        outside = ~(boxed & self.supports(values, points[:, 1]))
+        if not outside.any():
+            return
+        row, (outputs, readings) = outside.argmax(), self.valid_range_
+        if boxed[row]:
+            low, high = valid_range.limits(self.valid_loads_, points[row, 1])
+            cause = (
+                f"which reads {values[row]:.7g} where the calibration supports {low:.7g} to "
+                f"{high:.7g}"
+            )
+        else:
+            cause = (
+                f"with output {points[row, 0]:.7g} (valid: {outputs[0]:.7g} to {outputs[1]:.7g}) "
+                f"and reading {points[row, 1]:.7g} (valid: {readings[0]:.7g} to {readings[1]:.7g})"
+            )
+        raise ValueError(
+            f"{outside.sum():,} of {len(outside):,} rows lie outside the calibrated range. The "
+            f"first is row {row}, {cause}. Select rows with in_range(X), or set extrapolate=True."
+        )
+
+    def notes_with(self, notes: Mapping[str, str] | None) -> dict[str, str]:
+        """The model's notes, or else these. The record of what was left out stays in any case."""
+        record = {name: self.notes_[name] for name in LEFT_OUT if name in self.notes_}
+        return self.notes_ if notes is None else {**notes, **record}
 
     def to_json(self, notes: Mapping[str, str] | None = None) -> str:
         """The fitted model as text. ``notes``, such as ``{"unit": "Pa"}``, travel with it."""
         check_is_fitted(self, "model_")
-        return saving.dumps(self, self.notes_ if notes is None else notes)
+        return saving.dumps(self, self.notes_with(notes))
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -180,6 +259,20 @@ class Compensator(RegressorMixin, BaseEstimator):
     def load(cls, path: str | Path) -> Self:
         """Read a file that ``save`` wrote."""
         try:
-            return cls.from_json(Path(path).read_bytes())
+            return cls.from_json(Path(path).expanduser().read_bytes())
         except ValueError as error:
             raise ValueError(f"Cannot load {path}. {error}") from None
+
+
+def _at(groups: ArrayLike | None, rows: np.ndarray) -> np.ndarray | None:
+    return None if groups is None else np.asarray(groups)[rows]
+
+
+def _left_out_notes(X: np.ndarray, y: np.ndarray, faults: Faults) -> dict[str, str]:
+    def listed(rows: np.ndarray) -> str:
+        return "; ".join(
+            f"reference {y[i]:.8g}, output {X[i, 0]:.8g}, reading {X[i, 1]:.8g}" for i in rows
+        )
+
+    kinds = zip(LEFT_OUT, (faults.outliers, faults.clipped), strict=True)
+    return {name: listed(rows) for name, rows in kinds if len(rows)}

@@ -15,8 +15,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from sensorlab.compensation import saving
 from sensorlab.compensation.compensator import Compensator
+from sensorlab.compensation.first_format import FirstPhysicsModel
 from sensorlab.kernels import Hybrid
 from sensorlab.physics import PhysicsModel
+from sensorlab.physics.bends import Bend
+from sensorlab.physics.model import FLATTEST, HALVINGS
 from sensorlab.polynomial import Surface
 
 
@@ -31,7 +34,7 @@ class Cost:
     operations : int
         Additions, subtractions, multiplications and divisions of doubles, for one reading.
     exponentials : int
-        Calls to ``exp``, for one reading.
+        Calls to ``exp`` and its kin, such as ``tanh``, for one reading.
     """
 
     bytes: int
@@ -39,7 +42,7 @@ class Cost:
     exponentials: int = 0
 
     def __str__(self) -> str:
-        calls = f" and {self.exponentials:,} calls to exp" if self.exponentials else ""
+        calls = f" and {self.exponentials:,} calls to exp or its kin" if self.exponentials else ""
         return f"{self.bytes:,} bytes of constants; {self.operations:,} operations{calls} a reading"
 
 
@@ -49,13 +52,17 @@ def cost(compensator: Compensator) -> Cost:
     >>> from sensorlab import load_calibration
     >>> train, _ = load_calibration().split([-20, 10, 40, 70])
     >>> print(cost(Compensator("polynomial").fit(train.X, train.y)))
-    200 bytes of constants; 46 operations a reading
+    224 bytes of constants; 46 operations a reading
     """
     tables = _tables(compensator)
     size = 8 * sum(table.size for table in tables.values())
     if "points" in tables:
         n, kernel = len(tables["points"]), compensator.model_.kernel_
         return Cost(size, 7 + n * (14 + kernel.degree if isinstance(kernel, Hybrid) else 8), n)
+    if "interval" in tables:
+        bends = sum(name.endswith("_bend") for name in tables)
+        solving = (HALVINGS + 2) * (2 * len(tables["surface"]) + 2) + 6
+        return Cost(size, 6 + 2 * tables["surface"].size + solving + 12 * bends, bends)
     operations = 6 + 2 * tables["surface"].size + 2 * len(tables["surface"])
     if "table" in tables:
         operations += 4 + 5 * tables["table"].shape[1]
@@ -78,8 +85,8 @@ def to_c(
     tables = _tables(compensator)
     grid = [np.linspace(low, high, 6) for low, high in compensator.valid_range_]
     inputs = np.array(list(itertools.product(*grid)))
-    values = compensator.y_scale_.undo(compensator.model_.predict(compensator.x_scale_(inputs)))
-    notes = compensator.notes_ if notes is None else notes
+    values = compensator.values_in_range(inputs)
+    notes = compensator.notes_with(notes)
     source = files(__package__).joinpath("template.c.jinja").read_text(encoding="utf-8")
     template = jinja2.Template(source, trim_blocks=True, keep_trailing_newline=True)
     return template.render(
@@ -88,9 +95,12 @@ def to_c(
         cost=cost(compensator),
         extrapolate=compensator.extrapolate,
         kernel=getattr(compensator.model_, "kernel_", None),
+        halvings=HALVINGS,
+        flattest=FLATTEST,
+        model=compensator.model_,
         tables=tables,
         array=_array,
-        vectors=np.column_stack([inputs, values]),
+        vectors=np.column_stack([inputs, np.nan_to_num(values), np.isnan(values)]),
         tolerance=f"{2e-6 * float(tables['y_scale'][1]):.6e}",
         notes=[_string(f"{k}: {v}\n") for k, v in {"method": compensator.method, **notes}.items()],
     )
@@ -111,13 +121,21 @@ def _tables(compensator: Compensator) -> dict[str, np.ndarray]:
     """Every constant that the C function reads, by its name there."""
     check_is_fitted(compensator, "model_")
     model = compensator.model_
-    scaler = model if isinstance(model, PhysicsModel) else compensator
+    scaler = model if isinstance(model, PhysicsModel | FirstPhysicsModel) else compensator
     tables: dict[str, Any] = {
         "valid_range": compensator.valid_range_,
         "x_scale": np.column_stack([scaler.x_scale_.middle, scaler.x_scale_.half_range]),
         "y_scale": [scaler.y_scale_.middle, scaler.y_scale_.half_range],
     }
+    if compensator.valid_loads_ is not None:
+        tables["valid_loads"] = compensator.valid_loads_
     if isinstance(model, PhysicsModel):
+        tables |= {"surface": model.surface_, "interval": model.interval_}
+        if bend := model.reading_bend_:
+            tables["reading_bend"] = _bend(bend, bend.reach, bend.slope(bend.reach))
+        if bend := model.load_bend_:
+            tables["load_bend"] = _bend(bend, bend(bend.reach), 1 / bend.slope(bend.reach))
+    elif isinstance(model, FirstPhysicsModel):
         tables |= {"surface": model.surface_, "knots": model.knots_, "table": model.table_}
     elif isinstance(model, Surface):
         tables["surface"] = model.table_
@@ -129,6 +147,11 @@ def _tables(compensator: Compensator) -> dict[str, np.ndarray]:
         if isinstance(kernel, Hybrid):
             tables |= {"offset": kernel.offset, "weight": [kernel.weight, 1 - kernel.weight]}
     return {name: np.asarray(table, dtype=float) for name, table in tables.items()}
+
+
+def _bend(bend: Bend, ends: np.ndarray, slopes: np.ndarray) -> list[float]:
+    """A bend's constants, then the two ends at which it turns straight, and its slopes there."""
+    return [bend.skew, bend.c, bend.height, *ends, *slopes]
 
 
 def _array(name: str, values: np.ndarray) -> str:

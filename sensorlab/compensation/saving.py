@@ -3,21 +3,32 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sensorlab.compensation.first_format import FirstPhysicsModel
 from sensorlab.expansion import KernelExpansion
 from sensorlab.files import write_whole
 from sensorlab.kernels import RBF, Hybrid
 from sensorlab.physics import PhysicsModel
+from sensorlab.physics.bends import Bend
 from sensorlab.polynomial import Surface
 from sensorlab.scaling import Scale
 
-FORMAT, VERSION = "sensorlab-compensator", 1
+FORMAT, VERSION = "sensorlab-compensator", 2
 KERNELS = {"RBF": RBF, "Hybrid": Hybrid}
-PHYSICS = ("x_scale", "y_scale", "surface", "knots", "table", "root", "soak_spread", "noise")
+#: Each kind of physics model, and the fitted attributes that hold its numbers.
+PHYSICS = {
+    "response": (
+        PhysicsModel,
+        "x_scale y_scale load_bend reading_bend surface interval soaks table root soak_spread "
+        "noise",
+    ),
+    "physics": (FirstPhysicsModel, "x_scale y_scale surface knots table root soak_spread noise"),
+}
 
 
 def dumps(compensator: Any, notes: Mapping[str, str]) -> str:
@@ -30,6 +41,7 @@ def dumps(compensator: Any, notes: Mapping[str, str]) -> str:
         "best_params": compensator.best_params_,
         "columns": getattr(compensator, "feature_names_in_", None),
         "valid_range": compensator.valid_range_,
+        "valid_loads": compensator.valid_loads_,
         "x_scale": compensator.x_scale_,
         "y_scale": compensator.y_scale_,
         "model": _describe(compensator.model_),
@@ -60,8 +72,9 @@ def loads(text: str | bytes, make: type) -> Any:
         compensator.notes_, compensator.best_params_ = content["notes"], content["best_params"]
         for name in ("valid_range", "x_scale", "y_scale"):
             setattr(compensator, f"{name}_", _numbers(content[name]))
+        compensator.valid_loads_ = _numbers(content["valid_loads"] if version != 1 else None)
         compensator.model_ = _rebuild(content["model"])
-        compensator.predict([compensator.valid_range_.mean(axis=1)])  # do the shapes agree?
+        compensator.in_range([compensator.valid_range_.mean(axis=1)])  # do the shapes agree?
         if content["columns"] is not None:
             compensator.feature_names_in_ = np.array(content["columns"], dtype=object)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
@@ -72,14 +85,15 @@ def loads(text: str | bytes, make: type) -> Any:
 
 def write(path: str | Path, text: str, overwrite: bool) -> None:
     """Write a whole file, and replace an earlier one only if asked."""
-    if Path(path).exists() and not overwrite:
+    if Path(path).expanduser().exists() and not overwrite:
         raise FileExistsError(f"{path} exists. Choose another name, or pass overwrite=True.")
     write_whole(Path(path), text)
 
 
 def _describe(model: Any) -> dict[str, Any]:
-    if isinstance(model, PhysicsModel):
-        return {"kind": "physics"} | {name: getattr(model, f"{name}_") for name in PHYSICS}
+    for kind, (made_by, names) in PHYSICS.items():
+        if isinstance(model, made_by):
+            return {"kind": kind} | {name: getattr(model, f"{name}_") for name in names.split()}
     if isinstance(model, Surface):
         return {"kind": "polynomial", "surface": model.table_}
     return {
@@ -92,19 +106,24 @@ def _describe(model: Any) -> dict[str, Any]:
 
 
 def _rebuild(saved: dict[str, Any]) -> Any:
-    model = {"physics": PhysicsModel, "polynomial": Surface, "kernel": _Expansion}[saved["kind"]]()
-    model.n_features_in_ = 2
-    if isinstance(model, PhysicsModel):
-        for name in PHYSICS:
-            setattr(model, f"{name}_", _numbers(saved[name]))
-    elif isinstance(model, Surface):
+    model: Any
+    if saved["kind"] in PHYSICS:
+        make, names = PHYSICS[saved["kind"]]
+        model = make()
+        for name in names.split():
+            read = np.array if name == "soaks" else _numbers  # a soak's label may be text
+            setattr(model, f"{name}_", read(saved[name]))
+        model.table_ = model.table_.reshape(-1, 3)  # an empty list has lost its columns
+    elif saved["kind"] == "polynomial":
         table = _numbers(saved["surface"])
-        model.degrees = (table.shape[0] - 1, table.shape[1] - 1)
+        model = Surface((table.shape[0] - 1, table.shape[1] - 1))
         model.intercept_, model.coef_ = table.flat[0], table.flat[1:]
     else:
+        model = _Expansion()
         model.kernel_ = KERNELS[saved["kernel"].pop("name")](**saved["kernel"])
         model.X_fit_, model.dual_coef_ = _numbers(saved["points"]), _numbers(saved["alpha"])
         model.intercept_ = float(saved["bias"])
+    model.n_features_in_ = 2
     return model
 
 
@@ -116,6 +135,10 @@ class _Expansion(KernelExpansion):
 
 
 def _numbers(value: Any) -> Any:
+    if value is None:
+        return None
+    if isinstance(value, dict) and "skew" in value:
+        return Bend(float(value["skew"]), float(value["stretch"]))
     if isinstance(value, dict):
         return Scale(_numbers(value["middle"]), _numbers(value["half_range"]))
     return np.array(value, dtype=float)
@@ -123,7 +146,9 @@ def _numbers(value: Any) -> Any:
 
 def _text(value: Any) -> str:
     def plain(x: Any) -> Any:
-        return vars(x) if isinstance(x, Scale) else x.tolist()
+        if isinstance(x, Scale | Bend):
+            return asdict(x)
+        return x.tolist() if isinstance(x, np.ndarray | np.generic) else str(x)  # a label: a date?
 
     return json.dumps(value, default=plain, allow_nan=False)
 

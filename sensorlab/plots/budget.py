@@ -9,11 +9,12 @@ from matplotlib.ticker import ScalarFormatter
 
 from sensorlab import plots
 from sensorlab.assessment import Assessment, Budget
-from sensorlab.assessment.budget import cells, directions, levels, means, two_digits
+from sensorlab.assessment.budget import cells, directions, means, two_digits
 from sensorlab.assessment.calibration import soak_label
 from sensorlab.calibration import Calibration
 from sensorlab.plots.methods import look
 from sensorlab.plots.sensor import SWEEPS
+from sensorlab.soaks import find_stops
 
 
 def label(name: str, unit: str) -> str:
@@ -72,10 +73,13 @@ def adding_errors(parts: dict[str, np.ndarray], unit: str) -> Figure:
 
 
 def error_map(ax: Axes, result: Assessment, errors: np.ndarray) -> None:
-    """The mean error at each stop of each soak, a column a soak. Suspects are marked."""
+    """The largest error at each stop of each soak, a column a soak. Suspects are marked."""
     run = result.run
-    cell = cells(run.groups, levels(run))
-    x, y, error = (means(v, cell) for v in (run.groups, run.y, errors))
+    cell = cells(run.groups, find_stops(run.y))
+    x, y, error = means(run.groups, cell), means(run.y, cell), np.full(cell.max() + 1, np.nan)
+    for i in np.argsort(np.abs(errors)):
+        if result.sound[i] and np.isfinite(errors[i]):
+            error[cell[i]] = errors[i]
     soaks, stops = len(run.soaks), len(x) / len(run.soaks)
     width, height = np.clip(190 / soaks, 2, 24), np.clip(140 / stops, 2, 13)  # in points
     tile = [(-width, -height), (width, -height), (width, height), (-width, height)]
@@ -92,7 +96,7 @@ def error_map(ax: Axes, result: Assessment, errors: np.ndarray) -> None:
     ax.set_xlabel(_soak_label(run))
     reference_axis(ax.yaxis, run)
     ax.margins(0.05, 0.08)
-    ax.figure.colorbar(dots, ax=ax, label=label("Error", run.unit), pad=0.03)
+    ax.figure.colorbar(dots, ax=ax, label=label("Largest error", run.unit), pad=0.03)
 
 
 def soak_errors(ax: Axes, result: Assessment) -> None:
@@ -100,7 +104,9 @@ def soak_errors(ax: Axes, result: Assessment) -> None:
     run = result.run
     soak = cells(run.groups)
     for method, errors in result.left_out.items():
-        rms = np.sqrt(means(errors**2, soak))
+        tested = np.isfinite(errors)
+        with np.errstate(invalid="ignore"):
+            rms = np.sqrt(means(np.nan_to_num(errors) ** 2, soak) / means(tested, soak))
         ax.plot(run.soaks, rms, "--" if method == "polynomial" else "-", ms=6, **look(method))
     ax.set(xlabel=_soak_label(run), ylabel=label("RMS error", run.unit))
     ax.set_ylim(0, 1.25 * ax.get_ylim()[1])

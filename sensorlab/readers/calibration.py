@@ -14,7 +14,7 @@ from sensorlab.readers.origin import source_of
 from sensorlab.readers.roles import ROLES, assign, could_be_temperature, is_header, role_of, unclear
 from sensorlab.readers.sensors import check_one_sensor, label_columns
 from sensorlab.readers.sheets import Sheet, Source, read_sheet
-from sensorlab.readers.tables import Table
+from sensorlab.readers.tables import PASSED_OVER, Table
 
 _RISING = r"up\w*|ris\w+|inc\w*|asc\w*|auf\w*|u|\+1?|1(\.0)?|↑"
 _FALLING = r"down\w*|fall\w*|dec\w*|desc\w*|ab\w*|d|dn|-(1(\.0)?)?|↓"
@@ -26,6 +26,11 @@ class LabRun(Calibration):
 
     units: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+    @property
+    def passed_over(self) -> list[str]:
+        """The notes on rows that hold no usable point."""
+        return [note for note in self.notes if note.startswith(PASSED_OVER)]
 
 
 def read_calibration(

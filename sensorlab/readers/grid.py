@@ -10,7 +10,7 @@ from sensorlab.readers.headers import name_and_unit
 from sensorlab.readers.numerals import DEGREES, decimal_mark, kind, split_unit, to_numbers
 from sensorlab.readers.roles import role_of
 from sensorlab.readers.sheets import Sheet
-from sensorlab.readers.tables import Table
+from sensorlab.readers.tables import PASSED_OVER, Table
 
 #: For the number of each row that heads a grid: its label, and its numerals.
 Heads = dict[int, tuple[str, list[str]]]
@@ -83,7 +83,7 @@ def read_grid(sheet: Sheet, decimal: str | None) -> tuple[dict[str, np.ndarray],
     notes = [f"Read as a grid of outputs, with {layout} across the top.", *table.notes]
     for j, values in zip(columns[1:], outputs, strict=True):
         if len(absent := np.flatnonzero(np.isnan(values))):
-            notes.append(f"Passed over: {table.complaint(absent, j)}")
+            notes.append(PASSED_OVER + table.complaint(absent, j))
     points = {role: values[~np.isnan(points["output"])] for role, values in points.items()}
     return points, units | {role: unit for role, unit in own.items() if unit}, notes
 

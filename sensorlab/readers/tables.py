@@ -26,6 +26,9 @@ from sensorlab.readers.sheets import Sheet
 
 _WHOLE = re.compile(rf"(?<![a-z])({COUNTS}|raw|[ut]?adc?)(?![a-z])", re.I)
 
+#: How a note on a row without a usable point begins.
+PASSED_OVER = "Passed over: "
+
 
 class Table:
     """The rows of numbers beneath a header.
@@ -254,7 +257,7 @@ class Table:
                 f"{complaints[worst]} That is too many to pass over. Fill in every row, even "
                 "where a value repeats, or delete such rows."
             )
-        self.notes += [f"Passed over: {complaint}" for complaint in complaints.values()]
+        self.notes += [PASSED_OVER + complaint for complaint in complaints.values()]
         return ~lost
 
 

@@ -1,4 +1,4 @@
-"""What the methods and measures in the prediction and reproduction reports mean."""
+"""What the methods and measures in the reports mean."""
 
 _JIANG = (
     "Support vector regression on the window, as in Jiang 2018. Its two settings are tuned by {}, "
@@ -49,4 +49,26 @@ COMPENSATION = {
     "temperature reading, fitted by least squares.",
     "physics": "sensorlab's default compensator, whose form follows the physics of the sensor's "
     "bridge.",
+}
+CALIBRATION = {
+    "Reference": "The true load, as the calibration's standard gave it.",
+    "Output, reading": "The sensor's raw signal, and its measure of its own temperature.",
+    "Stop, soak": "A stop is one set value of the reference. A soak is all the points measured at "
+    "one temperature.",
+    "Full scale": "The width of the calibrated range of the reference.",
+    "Error": "The compensated value minus the reference.",
+    "Standard uncertainty": "The standard deviation of the error from one cause. Independent "
+    "causes combine as the root of the sum of their squares.",
+    "Expanded uncertainty": "The combined standard uncertainty times the coverage factor k, which "
+    "is chosen to cover about 95 % of readings. k is 2 for a well-known uncertainty, and more "
+    "when the uncertainty rests on few observations, its degrees of freedom (GUM, annex G).",
+    "Repeatability, hysteresis": "The scatter when a point is measured again in the same way, and "
+    "the difference between reaching it from below and from above.",
+}
+CALIBRATION_METHODS = {
+    "physics": "A smooth surface gives the output for each load and temperature, in the form of "
+    "Eq 5 of Li 2016 with higher powers added, and is solved for the load. It is a Gaussian "
+    "process: the data decide how large each power and each soak's own error are likely to be.",
+    "polynomial": "The usual method in industry: the load as a polynomial in the output and the "
+    "reading, fitted by least squares, with its degrees chosen by leaving soaks out.",
 }

@@ -120,8 +120,6 @@ class Inspector(Panel):
             value = "unknown" if term.value is None else f"{two_digits(term.value)} {run.unit}"
             text.set(x=bar.get_width(), text=f" {value}")
         about = f"{len(run)} points in {len(run.soaks)} soaks; {self._shown.model.method} model."
-        if budget.expanded is None:
-            return f"{about} Too few temperatures to validate, so no expanded uncertainty."
         total = f"{'≥' if budget.missing else '='} {two_digits(budget.expanded)} {run.unit}"
         return f"{about} Expanded uncertainty {total}. Largest term: {largest.name}."
 

@@ -1,0 +1,65 @@
+"""Which readings a calibration supports."""
+
+import numpy as np
+
+from sensorlab.physics.bends import REACH, Bend
+from sensorlab.scaling import Scale
+
+#: How far past its calibrated range a quantity may lie, as a fraction of that range.
+MARGIN = round((REACH - 1) / 2, 9)
+
+
+def box(X: np.ndarray, rails: tuple[float, float], reading_bend: Bend | None) -> np.ndarray:
+    """The lowest and highest output, then reading.
+
+    A clipped output says nothing about the load, so the box stops short of the ``rails``. Where a
+    thermometer's reading flattens out, a tenth more of it would be far more than a tenth hotter.
+    """
+    middle, half_range = Scale.of(X).middle, np.ptp(X, axis=0) / 2
+    reach = np.array([[-REACH, REACH], reading_bend.reach if reading_bend else [-REACH, REACH]])
+    limits = middle[:, None] + half_range[:, None] * reach
+    limits[0] = limits[0].clip(*rails)
+    return limits
+
+
+def inside(box: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """Which rows of (output, reading) lie in the box."""
+    return np.logical_and.reduce((box[:, 0] <= X) & (box[:, 1] >= X), axis=1)
+
+
+def loads(readings: np.ndarray, y: np.ndarray, soak: np.ndarray, worst: float) -> np.ndarray:
+    """Rows of a reading, and the lowest and highest supported load from there to the next row's.
+
+    A load is supported at a reading if it was reached in a soak at least as cold and in one at
+    least as hot, give or take the margin in both. A noisy sensor gets a margin of its ``worst``
+    residual, so that the calibration's own points stay in range.
+
+    >>> readings, y = np.array([0, 0, 50, 50]), np.array([0, 100, 0, 20])
+    >>> loads(readings, y, np.array([0, 0, 1, 1]), worst=0).round(6)
+    array([[ -5., -10., 110.],
+           [  5., -10.,  30.]])
+    """
+    members = [soak == i for i in range(soak.max() + 1)]
+    coldest, hottest, lowest, highest = (
+        np.array([end(values[member]) for member in members])
+        for values in (readings, y)
+        for end in (np.min, np.max)
+    )
+    slack = MARGIN * np.ptp(readings)
+    edges = np.unique(np.append(coldest - slack, hottest + slack))
+    bands = (edges[:-1] + edges[1:])[:, None] / 2 if len(edges) > 1 else edges[:, None]
+    sides = [coldest - slack <= bands, hottest + slack >= bands]
+    low = np.max([np.where(side, lowest, np.inf).min(axis=1) for side in sides], axis=0)
+    high = np.min([np.where(side, highest, -np.inf).max(axis=1) for side in sides], axis=0)
+    margin = max(MARGIN * np.ptp(y), 1.2 * worst)
+    table = np.column_stack([edges[: len(bands)], low - margin, high + margin])
+    changes = np.append(True, np.diff(table[:, 1:], axis=0).any(axis=1))
+    return table[changes]
+
+
+def limits(table: np.ndarray | None, readings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The lowest and highest supported load at each reading. Format 1 had no table."""
+    if table is None:
+        return np.array(-np.inf), np.array(np.inf)
+    band = np.searchsorted(table[1:, 0], readings, side="right")
+    return table[band, 1], table[band, 2]
