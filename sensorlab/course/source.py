@@ -187,7 +187,7 @@ class Exercise:
 
 
 class Source:
-    """One page of the course: a lesson, the contents or the glossary."""
+    """One page of the course: a lesson, the contents, the glossary or the primer."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -266,8 +266,8 @@ class Source:
 
 
 def find_sources(folder: Path) -> list[Path]:
-    """The sources in a folder: the lessons in order, then the contents and the glossary."""
-    patterns = ["[0-9][0-9]_*.md", "contents.md", "glossary.md"]
+    """The sources in a folder: the lessons in order, then the pages that have no number."""
+    patterns = ["[0-9][0-9]_*.md", "contents.md", "glossary.md", "probability.md"]
     if sources := [path for pattern in patterns for path in sorted(folder.glob(pattern))]:
         return sources
     raise ValueError(f"{folder} holds no lessons. Run this in a clone, or give --lessons.")
