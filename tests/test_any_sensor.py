@@ -34,7 +34,8 @@ def test_it_matches_the_best_polynomial_in_hindsight_and_its_interval_is_true(na
 
 @pytest.mark.parametrize("name", HARDER)
 def test_its_interval_covers_on_harder_sensors(name):
-    assert others["score"](HARDER[name], range(8))[1].mean() >= 0.88
+    seeds = range(40 if name == "unsteady soaks" else 8)  # six soaks may well agree by luck
+    assert others["score"](HARDER[name], seeds)[1].mean() >= 0.88
 
 
 @pytest.mark.parametrize("name", BENCHES)
@@ -99,10 +100,10 @@ def test_the_budget_of_four_soaks_covers_the_other_seven():
 def test_a_load_beyond_the_range_is_refused_however_the_output_drifts(method):
     bench = Bench(others["drifting"](lambda p: p, span=-8e-3, curve=0), soaks=(-20, 15, 50, 85))
     model = fit(bench.runs(0)[0], method)
-    hot = bench.measure(np.array([[1.0, 1.08, 1.13, 2.0]]), [85], np.random.default_rng(0))
+    hot = bench.measure(np.array([[1.0, 1.05, 1.25, 2.0]]), [85], np.random.default_rng(0))
     assert hot.X[:, 0].max() < model.valid_range_[0, 1]
     assert model.in_range(hot.X).tolist() == [True, True, False, False]
-    with pytest.raises(ValueError, match=r"2 of 4 rows.*row 2, which reads 11\d.*supports"):
+    with pytest.raises(ValueError, match=r"2 of 4 rows.*row 2, which reads 1[12]\d.*supports"):
         model.predict(hot.X)
 
 

@@ -8,9 +8,9 @@ import pytest
 from scipy import stats
 
 from sensorlab import Compensator, bridge, load_calibration, read_calibration
-from sensorlab.assessment import assess, assess_series
+from sensorlab.assessment import Budget, Term, assess, assess_series, calibration
 from sensorlab.assessment.suspects import find_suspects, outliers
-from sensorlab.assessment.validation import clearly_better, left_out_errors
+from sensorlab.assessment.validation import left_out_errors
 
 RUN = load_calibration()
 
@@ -67,16 +67,48 @@ def test_the_outlier_rule_is_grubbs_test_on_a_plain_sample():
     for last in np.linspace(2, 8, 25):
         values = np.r_[np.linspace(-1, 1, 11), last]
         grubbs = (last - values.mean()) / values.std(ddof=1) > critical
-        assert bool(outliers(np.ones((12, 1)), values, 0.01, 0)[0]) == grubbs
+        assert bool(outliers(np.ones((12, 1)), values, 0.01, 0)) == grubbs
 
 
-def test_the_simpler_model_wins_unless_it_is_clearly_worse():
-    groups, errors = np.arange(6).repeat(4), np.ones(24)
-    assert clearly_better(0.5 * errors, errors, groups)
-    assert not clearly_better(0.95 * errors, errors, groups)
-    assert not clearly_better(np.repeat([0, 2, 0, 2, 0, 1], 4), errors, groups)
-    strong = bridge.Sensor(bridge.Lumped(linear=-4e-3), bow=0.03, twist=-0.02, noise=1)
-    assert assess(bridge.simulate(strong, np.linspace(-20, 70, 7))).recommended == "physics"
+def test_the_coverage_factor_is_the_one_in_the_gums_example_of_a_gauge_block():
+    sizes = [(25, 18), (9.7, 25.6), (2.9, 50), (16.6, 2)]  # nm, and degrees of freedom (annex H.1)
+    budget = Budget(tuple(Term("", value, "", freedom) for value, freedom in sizes), "nm")
+    assert budget.freedom == pytest.approx(16.7, abs=0.2)
+    assert budget.coverage == pytest.approx(stats.t.ppf(0.975, budget.freedom))
+    assert Budget((Term("reference", 3, ""),), "Pa").expanded == 6
+
+
+def test_a_model_worse_than_no_compensation_is_refused():
+    with pytest.raises(ValueError, match="SVM model is worse than no compensation"):
+        assess(RUN, "SVM")
+    shuffled = replace(RUN, y=np.random.default_rng(0).permutation(RUN.y))
+    with pytest.raises(ValueError, match="does not follow the reference"):
+        assess(shuffled)
+
+
+def test_a_sensor_that_needs_no_compensation_is_still_served():
+    X = np.c_[np.random.default_rng(0).normal(RUN.y, 400), RUN.X[:, 1]]
+    assert 700 < assess(replace(RUN, X=X)).budget.expanded < 1100
+
+
+def test_a_method_of_lis_is_saved_without_the_outlier_too():
+    run = RUN.split([-20, 35, 70])[0]
+    run.X[20, 0] += 90_000
+    result = assess(run, "PSO-RBF-LSSVM")
+    assert not result.sound[20] and len(result.model.model_.X_fit_) == result.sound.sum()
+    assert f"output {run.X[20, 0]:g}" in result.model.notes_["outliers left out"]
+
+
+def test_a_methods_limit_is_checked_before_any_fit(monkeypatch):
+    monkeypatch.setattr(calibration, "find_faults", None)
+    with pytest.raises(ValueError, match="limit of 6,000"):
+        assess(bridge.simulate(repeats=40), "CIMA-Hybrid-LSSVM")
+
+
+def test_tiny_outputs_have_the_budget_of_large_ones():
+    tiny = assess(replace(RUN, X=RUN.X / [1e13, 1])).budget
+    assert "step of 1e-13" in tiny.terms[1].basis
+    assert tiny["ADC step"] == pytest.approx(assess(RUN).budget["ADC step"], rel=1e-3)
 
 
 def test_the_budget_names_what_the_file_cannot_give():
@@ -86,7 +118,7 @@ def test_the_budget_names_what_the_file_cannot_give():
     given = assess(run, reference_uncertainty=30, adc_step=64).budget
     assert given["ADC step"] == pytest.approx(64 / 6.4 / 12**0.5, rel=0.05)
     assert given.expanded == pytest.approx(
-        2 * np.linalg.norm([15, given["ADC step"], budget["model"]])
+        given.coverage * np.linalg.norm([15, given["ADC step"], budget["model"]])
     )
 
 
@@ -102,9 +134,9 @@ def test_a_reference_that_is_measured_and_not_set_gives_the_same_terms():
 
 
 @pytest.mark.parametrize("soaks", [[25], [0, 50], [0, 25, 50]])
-def test_too_few_temperatures_give_no_figure(soaks):
+def test_few_temperatures_give_a_cautious_figure(soaks):
     result = assess(bridge.simulate(temperatures=soaks))
-    assert result.left_out == {} and result.budget.expanded is None
+    assert result.left_out == {} and np.abs(result.residuals).max() < result.budget.expanded
     assert np.abs(result.residuals).max() < 100
 
 
@@ -124,6 +156,7 @@ def test_the_straight_line_is_not_fitted_where_the_output_is_stuck():
     run.X[run.groups == 25, 0] = 500_000
     result = assess(run)
     assert result.home == 40 and np.isfinite(result.before).all()
+    np.testing.assert_array_equal(result.sound, run.groups != 25)
 
 
 def test_bad_requests_are_refused():

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
-from sensorlab import Compensator, bridge, load_calibration
+from sensorlab import Compensator, Scale, bridge, load_calibration
 from sensorlab.compensation import METHODS, published
 from sensorlab.physics import PhysicsModel
 
@@ -90,13 +90,16 @@ def test_the_svr_fitness_is_a_cross_validated_mse():
     assert ours == pytest.approx(np.mean((y - held_out) ** 2), rel=1e-5)
 
 
-@pytest.mark.parametrize("column", [0, 1])
+@pytest.mark.parametrize("method", ["physics", "polynomial"])
+@pytest.mark.parametrize("beyond", ["load", "reading"])
 @pytest.mark.parametrize("side", [-1, 1])
-def test_the_range_guard_allows_a_tenth_of_the_span(column, side):
-    model = Compensator("polynomial").fit(RUN.X, RUN.y)
-    values, rows = RUN.X[:, column], np.tile(RUN.X[90], (2, 1))
-    edge = values.max() if side > 0 else values.min()
-    rows[:, column] = edge + side * np.ptp(values) * np.array([0.099, 0.101])
+def test_the_range_guard_allows_a_tenth_of_the_span(method, beyond, side):
+    sensor, run = bridge.Sensor(), bridge.simulate()
+    model, far = Compensator(method).fit(run.X, run.y), side * np.array([1.198, 1.202])
+    if beyond == "load":
+        rows = np.column_stack([sensor.output(40_000 * far, 27), [sensor.reading(27)] * 2])
+    else:
+        rows = np.column_stack([[500_000] * 2, Scale.of(run.X[:, 1]).undo(far)])
     assert model.in_range(rows).tolist() == [True, False]
     with pytest.raises(ValueError, match=r"1 of 2 rows.*row 1.*extrapolate=True"):
         model.predict(rows)

@@ -1,16 +1,17 @@
-"""`sensorlab compensate`, `sensorlab predict` and the inspector, as a user meets them."""
+"""`sensorlab compensate` and `sensorlab predict`, as a user meets them."""
 
 import shutil
 import subprocess
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from sensorlab import Compensator, load_calibration, widgets
+from sensorlab import Compensator, load_calibration, plots, read_calibration
+from sensorlab.assessment import assess
 from sensorlab.cli import main
+from sensorlab.plots.budget import error_map
 from sensorlab.reports import saving
 from sensorlab.resources import shipped
 
@@ -36,8 +37,10 @@ def read(path):
 
 def test_the_report_on_table_1(written):
     report = read(written / "report.html")
-    for part in ["soak at −10 °C", "35 °C and 30000 Pa", "at least", "Recommended model", "42449"]:
+    for part in ["soak at −10 °C", "35 °C and 30000 Pa", "at least", "42449"]:
         assert part in report
+    places = [*map(report.index, ["95 % of new readings", "Terms and methods", "10.3390/s161017"])]
+    assert sorted(places) == places
     assert "not counted: reference, repeatability, hysteresis" in report
     model = Compensator.load(written / "model.json")
     again = Compensator(model.method).fit(RUN.X, RUN.y, RUN.groups)
@@ -111,26 +114,78 @@ def test_bad_input_gives_one_message_and_no_files(words, capsys):
     assert not list(Path().iterdir())
 
 
-def test_with_three_temperatures_no_error_is_quoted():
+def test_with_three_temperatures_the_residual_is_quoted_with_a_cautious_uncertainty():
     FRAME[FRAME["T"].isin([-20, 27, 70])].drop(columns="TAD").to_csv("three.csv", index=False)
     assert main(["compensate", "three.csv"]) == 0
     report = read("three-compensation/report.html")
-    assert "Too few temperatures" in report
-    assert "% of full scale" not in report and "combined" not in report
+    assert "On the points that it was fitted to, the worst error is 0.0" in report
+    assert "No temperature between the 3 soaks was tested" in report and "k = 4.3" in report
     assert main(["compensate", "three.csv", "--apply", "three-compensation/model.json"]) == 0
     new = pd.read_csv("three-compensated.csv")
     assert (new["compensated"] - new["P"]).abs().max() < 50
 
 
-def test_points_that_the_saved_model_ignores_are_named(capsys):
-    spoiled = FRAME[FRAME["T"].isin([-20, 10, 35, 50, 70])].copy()
+@pytest.mark.parametrize("method", ["physics", "polynomial"])
+def test_points_that_the_saved_model_leaves_out_are_named(method, capsys):
+    spoiled = FRAME[FRAME["T"].isin([-20, 10, 27, 50, 70])].astype(float)
     spoiled.loc[(spoiled["T"] == 10) & (spoiled["P"] == 5000), "UAD"] += 3000
+    spoiled.loc[(spoiled["T"] == 27) & (spoiled["P"] == 0), "UAD"] = np.nan
+    spoiled["UAD"] = spoiled["UAD"].clip(upper=730_000)
     spoiled.to_csv("run.csv", index=False)
-    assert main(["compensate", "run.csv", "--method", "physics"]) == 0
+    assert main(["compensate", "run.csv", "--method", method]) == 0
     for text in [capsys.readouterr().out, read("run-compensation/report.html")]:
-        assert (
-            "10 and a reference of 5000" in text.split("blunders: ")[1].split("They are tested")[0]
-        )
+        assert "10 and a reference of 5000" in text and "clipped near 730000" in text
+        assert "Passed over: run.csv, row 44" in text
+    notes = Compensator.load("run-compensation/model.json").notes_
+    assert notes["outliers left out"].startswith("reference 5000,")
+    assert notes["clipped points left out"].count("730000") == np.sum(spoiled["UAD"] == 730_000)
+    assert "row 44" in notes["rows passed over"]
+
+
+def scale(loads, temperatures):
+    """A simulated load cell: straight, with a drifting zero and span."""
+    W, T = (grid.ravel() for grid in np.meshgrid(loads, temperatures))
+    raw = 120_000 + 210 * W * (1 - 3e-4 * (T - 20)) + 95 * (T - 20) + 0.8 * (T - 20) ** 2
+    raw = np.random.default_rng(0).normal(raw, 6).round()
+    return pd.DataFrame({"Force": W, "Temperature": T, "Raw": raw})
+
+
+def applied(calibration, new):
+    calibration.to_csv("run.csv", index=False)
+    new.drop(columns="Force").to_csv("new.csv", index=False)
+    assert main(["compensate", "run.csv"]) == 0
+    assert main(["compensate", "new.csv", "--apply", "run-compensation/model.json"]) == 0
+    return pd.read_csv("new-compensated.csv")
+
+
+def test_a_straight_sensor_calibrated_at_zero_and_span_is_straight_between(capsys):
+    new = scale([125, 250, 500, 750], [5, 20])
+    table = applied(scale([0, 1000] * 6, range(0, 41, 10)), new)
+    np.testing.assert_allclose(table["compensated"], new["Force"], atol=0.2)
+    assert "Two stops cannot test linearity" in capsys.readouterr().out
+
+
+def test_one_temperature_gives_a_plain_curve():
+    new = scale([50, 950, 1200], [20]).drop(columns="Temperature")
+    table = applied(scale(range(0, 1001, 100), [20]).drop(columns="Temperature"), new)
+    np.testing.assert_allclose(table["compensated"], [50, 950, np.nan], atol=0.2)
+    assert "plain calibration curve" in read("run-compensation/report.html")
+
+
+def test_applying_a_model_keeps_a_row_without_a_reading():
+    new = scale([100, 500, 900], [15])
+    new.loc[1, "Raw"] = np.nan
+    table = applied(scale(range(0, 1001, 200), range(0, 41, 10)), new)
+    assert table["status"].tolist() == ["ok", "no reading", "ok"]
+    np.testing.assert_allclose(table["compensated"], [100, np.nan, 900], atol=0.2)
+
+
+def test_the_error_map_reaches_the_worst_error_that_the_report_states():
+    result = assess(read_calibration(shipped("data") / "simulated_bench.csv"))
+    errors = result.left_out["physics"]
+    _, ax = plots.figure()
+    error_map(ax, result, errors)
+    assert np.nanmax(np.abs(ax.collections[0].get_array())) == np.nanmax(np.abs(errors))
 
 
 def test_applying_a_model_marks_rows_out_of_range_and_keeps_text_inert(written, capsys):
@@ -167,23 +222,3 @@ def test_predict_and_both_reports_in_a_browser(page, written):
         assert page.evaluate("[...document.images].every(i => i.naturalWidth && i.alt)")
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     assert "<b>e</b>" in page.inner_text("main") and f"auto {rmse:.3g}" in page.inner_text("main")
-
-
-def test_the_inspector_takes_an_upload_and_asks_about_its_columns():
-    panel = widgets.calibration_inspector()
-    content = FRAME.rename(columns={"UAD": "Wert"}).to_csv(index=False).encode()
-    upload = {"name": "mine.csv", "type": "", "size": len(content), "content": memoryview(content)}
-    panel.controls["upload"].value = [upload | {"last_modified": datetime(2025, 1, 1)}]
-    assert "Which column" in panel.readout.value
-    with pytest.raises(ValueError, match="Wert"):
-        _ = panel.result
-    panel.controls["columns"].value = "output=Wert"
-    np.testing.assert_array_equal(panel.result.run.X, RUN.X)
-    assert "reference" in panel.result.budget.missing  # not the simulated file's certificate
-
-    content = FRAME.to_csv(index=False).encode()  # another file has no column "Wert"
-    upload |= {"name": "next.csv", "size": len(content), "content": memoryview(content)}
-    panel.controls["upload"].value = [upload | {"last_modified": datetime(2025, 1, 2)}]
-    assert panel["columns"] == "" and len(panel.result.run) == len(RUN)
-    panel.set(file="mine.csv")
-    assert panel["columns"] == "output=Wert" and len(panel.result.run) == len(RUN)

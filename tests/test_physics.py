@@ -189,7 +189,7 @@ def test_two_visits_to_one_temperature_each_have_their_own_error():
 @pytest.mark.parametrize("points", [2, 3, 17])
 def test_the_smallest_calibrations_reproduce_their_points(soaks, points):
     run = bridge.simulate(temperatures=soaks, pressures=np.linspace(-4e4, 4e4, points))
-    estimate, std = fit(run).predict(run.X, return_std=True)
+    estimate, std = fit(run).predict(run.X, return_std=True, groups=run.groups)
     assert np.abs(estimate - run.y).max() < 10 and (np.abs(estimate - run.y) < 3 * std).all()
 
 

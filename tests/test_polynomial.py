@@ -62,14 +62,14 @@ def test_the_choice_is_that_of_refitting_without_each_interior_soak():
 @pytest.mark.parametrize("soaks", [1, 2, 3])
 def test_few_soaks_fix_the_degree_in_temperature(soaks):
     points, groups = grid(soaks, wander=0.01)
-    y = points[:, 0] + 0.01 * points[:, 0] ** 2
+    y = points[:, 0] + 0.01 * points[:, 0] ** 2 + 0.02 * np.exp(groups)
     assert choose_degrees(points, y, groups) == (2, soaks - 1)
 
 
 def test_a_second_visit_to_a_temperature_is_not_a_new_one():
     points, groups = grid(3, wander=0.002)
     labels = [f"{g} visit {i % 2}" for i, g in enumerate(groups)]
-    assert choose_degrees(points, points[:, 0], labels)[1] == 2
+    assert choose_degrees(points, points[:, 0] + np.exp(points[:, 1]) / 9, labels)[1] == 2
 
 
 @pytest.mark.parametrize("soaks, wander", [(2, 0.1), (3, 0.05), (11, 0.02), (11, 0)])

@@ -19,7 +19,7 @@ NOTEBOOK_LIBRARIES = {"matplotlib", "IPython", "ipywidgets", "nbformat", "nbclie
 LAYERS = [
     (
         "bridge calibration distances evidence expansion factoring kernels lssvm metrics optimize "
-        "physics polynomial scaling soaks svr threads",
+        "physics polynomial rounding scaling soaks svr threads",
         NOTEBOOK_LIBRARIES | {"pandas", "pathlib", "os", "io", "json", "csv"},
     ),
     (

@@ -1,4 +1,6 @@
+import itertools
 import json
+import runpy
 import shutil
 import subprocess
 from functools import cache
@@ -64,7 +66,7 @@ def test_a_saved_model_reloads_to_identical_predictions(method, tmp_path):
     loaded, X = Compensator.load(tmp_path / "model.json"), across(model)
     std = method == "physics"
     np.testing.assert_array_equal(loaded.predict(X, std), model.predict(X, std))
-    assert loaded.get_params() == model.get_params() and loaded.notes_ == notes
+    assert loaded.get_params() == model.get_params() and loaded.notes_ == notes | model.notes_
     assert loaded.to_json() == model.to_json(notes)
     assert export.to_c(loaded) == export.to_c(model, notes=notes)
     with pytest.raises(ValueError, match="outside the calibrated range"):
@@ -72,13 +74,46 @@ def test_a_saved_model_reloads_to_identical_predictions(method, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["physics", "polynomial", "lssvm", "svr"])
-def test_files_of_the_first_version_still_give_their_answers(kind):
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_files_of_the_first_version_still_give_their_answers(kind, saved_again):
     model = Compensator.load(FIRST_VERSION / f"{kind}.json")
+    if saved_again:
+        model = Compensator.from_json(model.to_json())
+    assert model.in_range(list(itertools.product(*model.valid_range_))).all()
     answers = pd.read_csv(FIRST_VERSION / "answers.csv")
     X = answers[["output", "reading"]].to_numpy()
     np.testing.assert_allclose(model.predict(X), answers[kind], rtol=0, atol=1e-3)  # Pa
     if kind == "physics":
         np.testing.assert_allclose(model.predict(X, return_std=True)[1], answers["std"], atol=1e-3)
+
+
+def test_a_file_of_the_second_version_gives_its_answers():
+    model = Compensator.load(FIRST_VERSION / "format2.json")
+    answers = pd.read_csv(FIRST_VERSION / "format2.csv")
+    X = answers[["output", "reading"]].to_numpy()
+    np.testing.assert_allclose(model.values_in_range(X), answers["value"], atol=1e-6)
+    model.set_params(extrapolate=True)
+    told = model.predict(X, return_std=True, groups=answers["soak"])
+    np.testing.assert_allclose(told, [answers["told"], answers["told std"]], atol=1e-6)
+
+
+@pytest.mark.parametrize("labels", [RUN.groups, RUN.groups.astype(str), None])
+def test_a_loaded_model_knows_its_soaks(labels):
+    model = Compensator().fit(RUN.X, RUN.y, labels)
+    loaded = Compensator.from_json(model.to_json())
+    np.testing.assert_array_equal(*(m.predict(RUN.X, True, labels) for m in (loaded, model)))
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    model = fitted("polynomial")
+    model.save("~/m.json")
+    export.save_c(Compensator.load("~/m.json"), "~/m.c")
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["home", "m.c", "m.json"]
+    with pytest.raises(FileExistsError):
+        model.save("~/m.json")
 
 
 def test_column_names_and_another_layout_survive():
@@ -98,7 +133,7 @@ def test_column_names_and_another_layout_survive():
         (lambda text: "", "not JSON"),
         (lambda text: "[1, 2]", "not a compensator"),
         (lambda text: '{"cells": []}', "not a compensator"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2.*newer"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "version 3.*newer"),
         (lambda text: text.replace("40000.0", "40001.0"), "damaged.*checksum"),
         (lambda text: text.replace("40000.0", "NaN"), "damaged"),
         (lambda text: text.replace("sha256", "sha"), "damaged.*sha256"),
@@ -139,6 +174,40 @@ def test_compiled_c_agrees_with_python(method, run_c):
     assert (value[-4:] == 1e300).all()  # the driver's mark for NaN
 
 
+def awkward_model(name):
+    if name == "first format":
+        return Compensator.load(FIRST_VERSION / "physics.json")
+    others = runpy.run_path(str(Path(__file__).with_name("other_sensors.py")))
+    run, _ = (others["BENCHES"] | others["HARDER"])[name].runs(0)
+    if name == "precise bridge":
+        run = run[(run.groups < 0) | (run.y < 50)]
+    return Compensator().fit(run.X, run.y, run.groups)
+
+
+@pytest.mark.parametrize("extrapolate", [False, True])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "first format",
+        "precise bridge",
+        "eddy probe, four stops",
+        "saturating at both ends",
+        "thermistor, uneven soaks",
+    ],
+)
+def test_c_agrees_with_python_on_the_range_and_on_bent_axes(name, extrapolate, run_c):
+    model = Compensator.from_json(awkward_model(name).set_params(extrapolate=extrapolate).to_json())
+    low, high = model.valid_range_.T
+    X = low + (high - low) * np.random.default_rng(0).uniform(-0.05, 1.05, (2000, 2))
+    done = run_c(export.to_c(model), rows=X)
+    status, value = np.loadtxt(done.stdout.splitlines()).T
+    assert done.returncode == 0
+    np.testing.assert_array_equal(status == 0, model.in_range(X))
+    answered = (status == 0) | extrapolate
+    np.testing.assert_allclose(value[answered], model.predict(X[answered]), rtol=1e-7, atol=1e-6)
+    assert (value[~answered] == 1e300).all()
+
+
 @pytest.mark.parametrize("method", ["physics", "polynomial"])
 def test_c_for_one_soak_that_extrapolates_and_says_so(method, run_c):
     run = bridge.simulate(temperatures=[25])
@@ -163,7 +232,7 @@ def test_notes_stay_text_in_c(run_c):
     text = '*/ "quoted" \\\n#error no ??/ %s °C 1 {{ 7 * 7 }} /* \\'
     driver = '#include <stdio.h>\n#include "model.c"\nint main(void) {fputs(sensor_notes, stdout);}'
     done = run_c(export.to_c(fitted("polynomial"), notes={"source": text}), driver)
-    assert done.stdout == f"method: polynomial\nsource: {text}\n"
+    assert done.stdout.startswith(f"method: polynomial\nsource: {text}\n")
 
 
 @pytest.mark.parametrize("name", ["", "2nd", "a b", "x;int y", "größe", "a\n"])
@@ -173,7 +242,7 @@ def test_a_name_must_suit_c(name):
 
 
 def test_the_cost_in_bytes_is_what_the_compiler_counts(run_c):
-    names = ["valid_range", "x_scale", "y_scale", "surface", "knots", "table"]
+    names = ["valid_range", "x_scale", "y_scale", "valid_loads", "surface", "interval"]
     total = " + ".join(f"sizeof sensor_{name}" for name in names)
     driver = (
         f'#include <stdio.h>\n#include "model.c"\nint main(void) {{printf("%d", (int)({total}));}}'

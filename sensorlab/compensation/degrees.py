@@ -56,7 +56,9 @@ def choose_degrees(X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) 
     def score(degrees: tuple[int, int]) -> float:
         Phi = polyvander2d(u, tau, degrees)
         table = np.linalg.lstsq(Phi, y)[0].reshape(degrees[0] + 1, -1)
-        return _held_out_mse(Phi, y, folds) + sum(_swing(table, *line) for line in lines)
+        none_to_spare = stops <= 3 and np.linalg.matrix_rank(Phi) == len(y) == Phi.shape[1]
+        held_out = 0 if none_to_spare else _held_out_mse(Phi, y, folds)
+        return held_out + sum(_swing(table, *line) for line in lines)
 
     pairs = sorted(itertools.product(in_u, in_tau), key=lambda d: (d[0] + 1) * (d[1] + 1))
     scores = np.array([score(degrees) for degrees in pairs])

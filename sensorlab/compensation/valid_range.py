@@ -31,13 +31,14 @@ def loads(readings: np.ndarray, y: np.ndarray, soak: np.ndarray, worst: float) -
     """Rows of a reading, and the lowest and highest supported load from there to the next row's.
 
     A load is supported at a reading if it was reached in a soak at least as cold and in one at
-    least as hot, give or take the margin in both. A noisy sensor gets a margin of its ``worst``
-    residual, so that the calibration's own points stay in range.
+    least as hot, give or take the margin in both. A short sweep still measures the gain, so it
+    reaches half its length further. A noisy sensor gets a margin beyond its ``worst`` residual, so
+    that the calibration's own points stay in range.
 
     >>> readings, y = np.array([0, 0, 50, 50]), np.array([0, 100, 0, 20])
     >>> loads(readings, y, np.array([0, 0, 1, 1]), worst=0).round(6)
     array([[ -5., -10., 110.],
-           [  5., -10.,  30.]])
+           [  5., -10.,  40.]])
     """
     members = [soak == i for i in range(soak.max() + 1)]
     coldest, hottest, lowest, highest = (
@@ -45,6 +46,8 @@ def loads(readings: np.ndarray, y: np.ndarray, soak: np.ndarray, worst: float) -
         for values in (readings, y)
         for end in (np.min, np.max)
     )
+    further = np.outer([-0.5, 0.5], highest - lowest)
+    lowest, highest = np.clip([lowest, highest] + further, y.min(), y.max())
     slack = MARGIN * np.ptp(readings)
     edges = np.unique(np.append(coldest - slack, hottest + slack))
     bands = (edges[:-1] + edges[1:])[:, None] / 2 if len(edges) > 1 else edges[:, None]

@@ -65,8 +65,8 @@ def expected_sizes(
     # A size is a product of factors. Each row gives how often a factor applies to each weight,
     # its typical value, and the ratio by which it may well be out.
     scatter = [
-        (noise + 0.75 * soak, 3e-4, 10),  # a noisy sensor tends to have unsteady soaks too
-        (soak, 0.45, 4.5),
+        (noise + 0.5 * soak, 3e-4, 10),  # a noisy sensor tends to have unsteady soaks too
+        (soak * np.where(soak_power == 0, 1, 0.4), 0.08, 5),  # its offset, above all
     ]
     shape = [
         (k > 0, 0.05, 4.5),  # drift
@@ -79,7 +79,8 @@ def expected_sizes(
         *(_after_bend(k, 0.022) if bent_reading else [((k - 1).clip(0), 0.25, 2)]),
     ]
     details = [
-        (soak_power, 0.35, 6),  # a soak's gain and bow, beside its offset
+        (soak_power > 0, 0.07, 6),  # a soak's gain and bow
+        (soak_power == 2, 0.4, 2.5),
         (part == "jitter", 0.14, 7),
         ((k > 0) * np.where(j == 0, -1, 1), 1, 2),  # the span may drift more than the zero, or less
         (k == 1, 1, 1.6),  # no series shrinks quite evenly

@@ -81,7 +81,8 @@ class Response:
         best = cls(X, y, soak)
         if bend := straighten(best.x, best.t, best.u):
             best = best._or(cls(X, y, soak, bend))
-        if best.soaks > 2 and (bend := straighten(best.t, best.x, best.u)):
+        # The soaks' centres stand for the readings, or a bend would fit steps to their noise.
+        if best.soaks > 2 and (bend := straighten(best.centres[soak], best.x, best.u)):
             best = best._or(cls(X, y, soak, best.load_bend, bend))
         return best
 
@@ -115,6 +116,9 @@ class Response:
         fit = evidence.average(self.typical_variance)
         change = block_diag(self.to_powers, np.eye(self.soaks * (SOAK_DEGREE + 1)))
         p = len(change)
+        if self.soaks == 1:  # nothing tells its error from the curve, so the curve takes it all
+            change[np.flatnonzero((K == 0) & (J <= SOAK_DEGREE))] += change[len(J) :]
+            change[len(J) :] = 0
         noise = np.sqrt(fit.spread[-1] ** 2 + np.mean((self.jitter @ fit.mean[p:]) ** 2))
         root = triangle((change @ fit.root[:p]).T).T
         return Posterior(change @ fit.mean[:p], root, np.append(fit.spread[:p], noise))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import ndimage
 
 from sensorlab.evidence import NOISE_FLOOR, Evidence
 from sensorlab.physics.prior import J
@@ -64,14 +65,27 @@ def _far_out(X: np.ndarray, y: np.ndarray, soak: np.ndarray) -> np.ndarray:
     """Slipped digits and spikes. They stretch a range so far that a fit would bend to them."""
     output, reading = X.T
     # A far load is true if the output went with it, and a far output if the load or its soak did.
-    loads, outputs, readings = _apart(y, 0.3), _apart(output, 1), _apart(reading, 0.5)
-    sizes = np.bincount(soak)
-    lone_output, lone_reading = (
-        far & (2 * np.bincount(soak, far) <= sizes)[soak] for far in (outputs, readings)
+    loads, outputs, sizes = _apart(y, 0.3), _apart(output, 1), np.bincount(soak)
+    alone = (2 * np.bincount(soak, outputs) <= sizes)[soak]
+    wild = (loads & _among(output, ~loads)) | (outputs & alone & _among(y, ~outputs))
+    if np.sum(sizes > 1) < 2:
+        return wild
+    wild |= _stuck(output, y, soak)
+    centres = np.asarray(ndimage.median(reading, soak, np.arange(len(sizes))))
+    wander = np.abs(reading - centres[soak])
+    usual = max(np.quantile(wander, 0.9), step_of(reading) or 0)
+    wild |= wander > max(8 * usual, 0.03 * np.ptp(centres[sizes > 1]))
+    return wild | (_apart(reading, 2) & (sizes == 1)[soak] & (np.sum(sizes > 1) > 2))
+
+
+def _stuck(output: np.ndarray, y: np.ndarray, soak: np.ndarray) -> np.ndarray:
+    """The soaks in which the load was swept and the output stood still, though not at a limit."""
+    moved, swept = (
+        np.asarray(ndimage.maximum(v, soak, soak) - ndimage.minimum(v, soak, soak))
+        for v in (output, y)
     )
-    if np.sum(sizes > 1) > 2:
-        lone_reading |= _apart(reading, 2) & (sizes == 1)[soak]
-    return (loads & _among(output, ~loads)) | (lone_output & _among(y, ~outputs)) | lone_reading
+    inside = (output.min() < output) & (output < output.max())
+    return (moved == 0) & (swept > np.ptp(y) / 2) & inside & moved.any()
 
 
 def _apart(values: np.ndarray, ratio: float) -> np.ndarray:
