@@ -101,6 +101,13 @@ def means(values: np.ndarray, cell: np.ndarray) -> np.ndarray:
     return np.bincount(cell, values) / np.bincount(cell)
 
 
+def pooled(values: np.ndarray, cell: np.ndarray) -> tuple[float, int]:
+    """The standard deviation of values about their cells' means, and its degrees of freedom."""
+    freedom = len(values) - int(cell.max() + 1)
+    squares = np.sum((values - means(values, cell)[cell]) ** 2)
+    return float(np.sqrt(squares / max(freedom, 1))), freedom
+
+
 def reference_term(expanded: float | None) -> Term:
     """From the expanded uncertainty on the reference's certificate."""
     if expanded is None:
@@ -125,13 +132,11 @@ def adc_term(steps: list[float | None], estimate: Callable, X: np.ndarray) -> Te
 
 def repeatability_term(run: Calibration, residuals: np.ndarray) -> Term:
     """From the scatter among points with the same soak, stop and direction."""
-    cell = cells(run.groups, find_stops(run.y), directions(run))
-    freedom = len(run) - (cell.max() + 1)
+    value, freedom = pooled(residuals, cells(run.groups, find_stops(run.y), directions(run)))
     if freedom < 5:
         return Term("repeatability", None, "Too few points are repeated. Run each sweep twice.")
-    value = np.sqrt(np.sum((residuals - means(residuals, cell)[cell]) ** 2) / freedom)
     basis = f"The pooled standard deviation of repeated points ({freedom:,} degrees of freedom)."
-    return Term("repeatability", float(value), basis, int(freedom))
+    return Term("repeatability", value, basis, freedom)
 
 
 def hysteresis_term(run: Calibration, residuals: np.ndarray) -> Term:
@@ -172,4 +177,6 @@ def model_term(run: Calibration, left_out: np.ndarray | None, expected: float) -
         basis = f"The {foreseen}."
         if left_out is not None:
             basis += f" The RMS error at left-out temperatures is less: {two_digits(found)}."
-    return Term("model", max(found, expected), f"{basis} ({freedom} degrees of freedom)", freedom)
+    return Term(
+        "model", max(found, expected), f"{basis} It has {freedom} degrees of freedom.", freedom
+    )

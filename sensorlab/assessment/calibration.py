@@ -13,6 +13,7 @@ from sensorlab.compensation import METHODS, Compensator
 from sensorlab.compensation.compensator import point_limit
 from sensorlab.physics import find_faults
 from sensorlab.rounding import step_of
+from sensorlab.soaks import find_stops
 
 MAX_POINTS, MAX_SOAKS = 30_000, 130
 #: Room temperature on each scale.
@@ -132,17 +133,19 @@ def assess(
 
     steps = [adc_step or step_of(kept.X[:, 0])]
     steps.append(step_of(kept.X[:, 1]) if model.notes_["second input"] == "reading" else None)
-    scatter = [
-        budget.repeatability_term(kept, residuals[sound]),
-        budget.hysteresis_term(kept, residuals[sound]),
-    ]
+    repeatability = budget.repeatability_term(kept, residuals[sound])
+    hysteresis = budget.hysteresis_term(kept, residuals[sound])
     # The physics model sees scatter and hysteresis as noise, and they have terms of their own.
-    unexplained = expected.max() ** 2 - sum((term.value or 0) ** 2 for term in scatter)
+    counted = hysteresis.value or 0
+    if repeatability.value is not None:
+        counted, _ = budget.pooled(residuals[sound], budget.cells(kept.groups, find_stops(kept.y)))
+    unexplained = expected.max() ** 2 - counted**2
     tested = left_out[method][sound] if method in left_out else None
     terms = (
         budget.reference_term(reference_uncertainty),
         budget.adc_term(steps, estimate, kept.X),
-        *scatter,
+        repeatability,
+        hysteresis,
         budget.model_term(kept, tested, float(np.sqrt(max(unexplained, 0)))),
     )
     return Assessment(

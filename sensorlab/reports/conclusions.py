@@ -43,8 +43,8 @@ def summary(result: Assessment) -> list[str]:
         )
     if dropped := np.sum(~result.sound):
         lines.append(
-            f"Of the {len(run):,} points, {dropped:,} {'was' if dropped == 1 else 'were'} left out "
-            "of the model and of these figures, as clipped or as outliers."
+            f"The model and these figures leave out {dropped:,} of the {len(run):,} points, which "
+            "the rest of the calibration contradicts."
         )
     return lines
 
