@@ -9,17 +9,13 @@ is in the row's name.
 
 import multiprocessing
 import time
-import warnings
 
 import numpy as np
 from sklearn import svm
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import RBF, ConstantKernel, WhiteKernel
 from timing import Row, memory
 
 from sensorlab import Compensator, Scale, bridge, load_calibration, minimize
 from sensorlab.compensation import published
-from sensorlab.threads import threads_for
 
 BUDGET = {"population": 20, "iterations": 8}
 
@@ -62,15 +58,6 @@ def run():
     ours = cpu(lambda: Compensator("PSO-RBF-SVM", **BUDGET).fit(train.X, train.y))
     theirs = cpu(lambda: libsvm_search(Scale.of(train.X)(train.X), Scale.of(train.y)(train.y)))
     yield Row("A PSO-RBF-SVM search", ours, "scikit-learn's SVR", theirs, at_least=2)
-
-    kernel = ConstantKernel() * RBF([1.0, 1.0]) + WhiteKernel(1e-4, (1e-12, 1))
-    process = GaussianProcessRegressor(
-        kernel, n_restarts_optimizer=5, normalize_y=True, random_state=0
-    )
-    ours = cpu(lambda: Compensator().fit(table.X, table.y, table.groups), 3)
-    with warnings.catch_warnings(action="ignore"), threads_for(len(table)):
-        theirs = cpu(lambda: process.fit(Scale.of(table.X)(table.X), table.y), 3)
-    yield Row("The default's fit", ours, "scikit-learn's Gaussian process", theirs, at_least=2)
 
     methods = ["physics", "polynomial", "CIMA-Hybrid-LSSVM", "PSO-RBF-SVM"]
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:

@@ -17,7 +17,7 @@ from sensorlab import bridge, read_series
 from sensorlab.resources import shipped
 
 
-def command(what, folder, *words):
+def command(what, folder, *words, limit=60):
     process = subprocess.Popen(
         [sys.executable, "-m", "sensorlab", *map(str, words)], cwd=folder, stdout=subprocess.DEVNULL
     )
@@ -25,14 +25,18 @@ def command(what, folder, *words):
         (seconds,) = best_times(process.wait, repeats=1)
     assert process.returncode == 0, what
     what = f"{what} ({peak.megabytes:.0f} MB)"
-    return Row(what, seconds, limit=60, otherwise_met=peak.megabytes < 2000)
+    return Row(what, seconds, limit=limit, otherwise_met=peak.megabytes < 2000)
 
 
 def write_files(folder):
     soaks, stops = np.linspace(-20, 70, 10), np.linspace(-40_000, 40_000, 25)
-    run = bridge.simulate(bridge.Sensor.random(7), soaks, stops, falling=True, repeats=10)
-    points = pd.DataFrame({"T": run.groups, "P": run.y, "UAD": run.X[:, 0], "TAD": run.X[:, 1]})
-    points.to_csv(folder / "calibration.csv", index=False)
+    sensor, more = bridge.Sensor.random(7), np.linspace(-20, 70, 40)
+    for name, run in [
+        ("many-soaks.csv", bridge.simulate(sensor, more, stops, repeats=5)),
+        ("calibration.csv", bridge.simulate(sensor, soaks, stops, falling=True, repeats=10)),
+    ]:
+        points = pd.DataFrame({"T": run.groups, "P": run.y, "UAD": run.X[:, 0], "TAD": run.X[:, 1]})
+        points.to_csv(folder / name, index=False)
     rng, n = np.random.default_rng(0), np.arange(1_000_000)
     error = np.sin(n / 9) + rng.normal(0, 0.02, len(n)).cumsum() + rng.normal(0, 0.1, len(n))
     log = pd.DataFrame({"time (s)": n / 100, "error (µm)": error.round(5)})
@@ -49,7 +53,9 @@ def run():
         write_files(folder)
         table1 = shipped("data") / "li2016_table1.csv"
         yield command("compensate, Table 1", folder, "compensate", table1)
-        yield command("compensate, 5,000 points", folder, "compensate", "calibration.csv")
+        for file, soaks in [("calibration.csv", 10), ("many-soaks.csv", 40)]:
+            what = f"compensate, 5,000 points in {soaks} soaks"
+            yield command(what, folder, "compensate", file, limit=10)
         apply = "readings.csv", "--apply", "calibration-compensation/model.json"
         yield command("compensate --apply, a million rows", folder, "compensate", *apply)
         yield command("predict, a million samples", folder, "predict", "series.csv")

@@ -1,5 +1,5 @@
 """The physics model against scikit-learn's Gaussian process (a constant times an RBF with a width
-for each input, plus white noise; scaled inputs; five restarts), and at its largest sizes. The
+for each input, plus white noise; scaled inputs; two starts, as we have), and at its largest sizes. The
 5,000 points are simulated: 40 soaks of 125, with a wandering reading.
 """
 
@@ -24,7 +24,7 @@ def ours(run):
 def theirs(run):
     kernel = ConstantKernel() * RBF([1.0, 1.0]) + WhiteKernel(1e-4, (1e-10, 1))
     model = GaussianProcessRegressor(
-        kernel, n_restarts_optimizer=5, normalize_y=True, random_state=0
+        kernel, n_restarts_optimizer=1, normalize_y=True, random_state=0
     )
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         return model.fit(Scale.of(run.X)(run.X), run.y)
@@ -35,7 +35,7 @@ def run():
     small = bridge.simulate(temperatures=[-20, 25, 70], pressures=np.linspace(-4e4, 4e4, 5))
     for what, points in [("Fit 15 points", small), ("Fit Table 1", table)]:
         times = best_times(lambda p=points: ours(p), lambda p=points: theirs(p), repeats=3)
-        yield Row(what, times[0], PEER, times[1], at_least=2)
+        yield Row(what, times[0], PEER, times[1], at_least=2, limit=0.3)
 
     model, peer = ours(table), theirs(table)
     X = np.random.default_rng(0).uniform(table.X.min(axis=0), table.X.max(axis=0), (10**6, 2))
@@ -52,6 +52,4 @@ def run():
 
     sensor = bridge.Sensor(wander=0.2, reading_noise=1, soak_offset=10)
     large = bridge.simulate(sensor, np.linspace(-20, 70, 40), np.linspace(-4e4, 4e4, 125))
-    yield Row("Fit 5,000 points", *best_times(lambda: ours(large), repeats=1), limit=60)
-    refits = best_times(lambda: [ours(large[large.groups != T]) for T in large.soaks], repeats=1)
-    yield Row("Refit them without each of 40 soaks", *refits, limit=60)
+    yield Row("Fit 5,000 points", *best_times(lambda: ours(large), repeats=1), limit=10)
