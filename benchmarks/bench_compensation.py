@@ -2,9 +2,7 @@
 
 The two PSO-RBF-SVM searches share their ranges, seed, folds and swarm settings, at a budget of
 20 particles for 8 iterations, on a random third; scikit-learn's SVR has its default tolerance.
-The Gaussian process has a scaled RBF with one length for each input, a noise term and five
-restarts. Each large fit has the full budget and a process of its own, whose peak memory
-is in the row's name.
+Each large fit has the full budget and a process of its own, whose peak memory is in the row's name.
 """
 
 import multiprocessing

@@ -1,6 +1,6 @@
 """The physics model against scikit-learn's Gaussian process (a constant times an RBF with a width
-for each input, plus white noise; scaled inputs; two starts, as we have), and at its largest sizes. The
-5,000 points are simulated: 40 soaks of 125, with a wandering reading.
+for each input, plus white noise; scaled inputs; two starts, as we have), and at its largest sizes.
+The 5,000 points are simulated: 40 soaks of 125, with a wandering reading.
 """
 
 import warnings
