@@ -17,7 +17,7 @@ from sensorlab.course.source import as_notebook
 
 
 @contextmanager
-def showing(cell):
+def showing(cell, **browsing):
     """A page on which ``cell`` has run, and its widget has a picture."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, token = free.getsockname()[1], secrets.token_hex()
@@ -30,13 +30,13 @@ def showing(cell):
         try:
             next(line for line in server.stderr if b"is running at" in line)
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1400, "height": 1000})
+            page = browser.new_page(viewport={"width": 1400, "height": 1000}, **browsing)
             page.set_default_timeout(120_000)
             page.goto(f"http://127.0.0.1:{port}/lab/tree/cell.ipynb?token={token}")
             kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
             page.wait_for_function(f"{kernel}?.status == 'idle'")
             page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
-            page.wait_for_selector("img.widget-image")
+            page.wait_for_selector(".sensorlab-canvas[data-state=ready]")
             yield page
             browser.close()
         finally:

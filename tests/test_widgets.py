@@ -1,14 +1,9 @@
 """What holds for every widget."""
 
-import io
-
 import ipywidgets as w
-import numpy as np
 import pytest
-from PIL import Image
 
 from sensorlab import widgets
-from sensorlab.widgets.panel import fast_png
 
 
 def ends(control):
@@ -43,8 +38,3 @@ def test_every_control_moves_to_its_ends(name):
         panel.set(**{key: ends(c)[end] for key, c in panel.controls.items() if ends(c)})
         assert panel.readout.value.startswith("<div")
     assert len(pictures) > 2
-
-
-def test_pillow_reads_a_fast_png_back():
-    pixels = np.random.default_rng(0).integers(0, 256, (5, 7, 4), dtype=np.uint8)
-    np.testing.assert_array_equal(Image.open(io.BytesIO(fast_png(pixels))), pixels)

@@ -13,6 +13,7 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
+from matplotlib.transforms import Bbox
 from PIL import Image
 
 INK = "#222222"  # measured values
@@ -89,10 +90,14 @@ def signed(value: float, spec: str = "g") -> str:
     return format(value, spec).replace("-", "−")
 
 
-def png(fig: Figure) -> bytes:
-    """The figure as a small PNG, with 150 pixels to the inch."""
+def png(fig: Figure, footnote: str = "") -> bytes:
+    """The figure as a small PNG, with 150 pixels to the inch, and any footnote in a strip below."""
     full, small = io.BytesIO(), io.BytesIO()
-    fig.savefig(full, format="png", dpi=150, pil_kwargs={"compress_level": 0})
+    note = fig.text(0.99, -0.01, footnote, ha="right", va="top", color="#666666", size=8.5)
+    box = Bbox([[0, -0.25], fig.get_size_inches()]) if footnote else None
+    note.set_in_layout(False)
+    fig.savefig(full, format="png", dpi=150, bbox_inches=box, pil_kwargs={"compress_level": 0})
+    note.remove()
     picture = Image.open(full).convert("RGB")
     picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(small, "png")
     return small.getvalue()

@@ -1,7 +1,7 @@
 """Sliders and menus with the course's layout. All of them work from the keyboard."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -44,11 +44,22 @@ def switch(label: str, value: bool = False) -> w.ValueWidget:
     return w.Checkbox(value=value, indent=False, **_look(label, "auto"))
 
 
-def preselect(controls: dict[str, Any], settings: dict[str, Any]) -> None:
-    """Give controls their first values. A slider would clip a wrong one in silence."""
-    for name, value in settings.items():
+def row(items: Sequence[w.Widget]) -> w.Box:
+    """Controls side by side, on as many lines as they need."""
+    return w.Box(items, layout={"flex_flow": "row wrap", "overflow": "hidden"})
+
+
+def check_names(controls: Mapping[str, Any], names: Iterable[str]) -> None:
+    """Refuse a name that no control has."""
+    for name in names:
         if name not in controls:
             raise ValueError(f"There is no control {name!r}. Choose from {', '.join(controls)}.")
+
+
+def preselect(controls: dict[str, Any], settings: dict[str, Any]) -> None:
+    """Give controls their first values. A slider would clip a wrong one in silence."""
+    check_names(controls, settings)
+    for name, value in settings.items():
         control = controls[name]
         with suppress(TraitError):
             control.value = value

@@ -1,82 +1,129 @@
-"""What all widgets share: one figure, a cached background, and a fast way to the browser."""
+"""What all widgets share: controls, one Matplotlib figure, and a canvas that paints what moves."""
 
 import base64
 import html
-import struct
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any, Self
 
 import ipywidgets as w
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from PIL import Image
 
 from sensorlab import plots
+from sensorlab.widgets import mishaps
+from sensorlab.widgets.canvas import Canvas, Scene, pack
+from sensorlab.widgets.controls import check_names, preselect, row
+from sensorlab.widgets.grips import Grip
+from sensorlab.widgets.recorder import Recorder
+
+#: The figure's pixels to the inch. On a sharper screen each is drawn with several.
+DPI = 100
+STILL = "This is a still picture. Run the cell to bring the widget to life."
 
 
 class Panel:
     """Controls, a picture, and a line of text that says what the picture shows.
 
     A subclass makes its axes and artists once, in ``build``, and changes them in ``update``.
-    Lines from ``moving``, and any artist with ``animated=True``, are drawn over a cached
-    background in a few milliseconds. Touching anything else, such as an axis limit, redraws the
-    background too.
-
-    The browser holds back a control's next value until the kernel has answered the last one,
-    and then sends only the newest. So a fast drag leaves no backlog while ``update`` is
-    synchronous.
+    Lines from ``moving``, and any artist with ``animated=True``, are sent to the browser as shapes
+    in a few milliseconds. Touching anything else, such as an axis limit, sends the background too.
 
     Attributes
     ----------
     controls : dict
         The sliders and menus by name. ``panel["name"]`` is a control's value.
-    picture : ipywidgets.Image
-        The current frame.
+    grips : dict of Grip
+        What answers to the pointer, by name. ``build`` fills it.
+    tries : dict
+        The settings behind each button that ``trying`` added.
+    readout : ipywidgets.HTML
+        The line of text, as HTML. The canvas shows it.
     """
 
     #: Describes the picture to someone who cannot see it.
     alt = ""
-    #: The figure's width and height in inches, at 100 pixels to the inch.
+    #: The figure's width and height in inches.
     size = (8.8, 3.5)
-    #: The controls that start a long computation, during which the panel says that it is working.
-    slow: frozenset[str] = frozenset()
-    #: The slider that runs through time, if any. It gets play and pause buttons.
+    #: The slider of whole numbers that runs through time, if any. It may change only what moves,
+    #: because the browser plays all its frames over one background, without the kernel.
     timeline: str | None = None
+    #: The timeline's steps a second.
+    rate = 6.0
 
     def __init__(self, **controls: w.ValueWidget) -> None:
-        self.controls = controls
-        self.picture = w.Image(layout={"width": f"{100 * self.size[0]:.0f}px", "max_width": "100%"})
-        self.readout = w.HTML(layout={"min_height": "28px"})
-        self._changed, self._holding = set(controls), False
+        self.controls, self.readout = controls, w.HTML()
+        self.grips: dict[str, Grip] = {}
+        self.tries: dict[str, dict[str, Any]] = {}
+        self._opening = {name: control.value for name, control in controls.items()}
+        self._changed, self._holding, self._instead = set(controls), False, {}
+        width, height = (round(DPI * inches) for inches in self.size)
+        watched = [c.model_id for name, c in controls.items() if name != self.timeline]
+        self.canvas = Canvas(size=[width, height], alt=self.alt, watched=watched)
+        self._recorder = Recorder(width, height, DPI)
         with plots.style():
-            self.figure = Figure(figsize=self.size, dpi=100)
-            self._canvas = FigureCanvasAgg(self.figure)
+            self.figure = Figure(figsize=self.size, dpi=DPI)
+            self._agg = FigureCanvasAgg(self.figure)
             self.build()
         self.refresh()
-        self.figure.set_layout_engine("none")  # axes that never move are faster, and do not jitter
         for name, control in controls.items():
             control.observe(lambda _, name=name: self.refresh(name), "value")
-        row = w.Box(self._toolbar(), layout={"flex_flow": "row wrap", "overflow": "hidden"})
-        alt = w.HTML(html.escape(self.alt), layout={"height": "1px", "overflow": "hidden"})
-        self.view = w.VBox([row, self.picture, alt, self.readout], layout={"max_width": "900px"})
+        self.canvas.on_msg(lambda _, message, __: self._answer(message))
+        self.view = w.VBox(layout={"max_width": "900px"})
+        self.view.add_class("sensorlab-panel")
+        self.showing(*controls)
 
     def build(self) -> None:
-        """Add axes and artists to ``self.figure``."""
+        """Add axes and artists to ``self.figure``, and any ``grips``."""
         raise NotImplementedError
 
     def update(self, changed: set[str]) -> str:
         """Bring the artists in line with the controls, and return the line of text.
 
-        ``changed`` names the controls that moved; the first call names them all.
+        ``changed`` names the controls and grips that moved; the first call names every control.
         """
         raise NotImplementedError
 
+    def let_go(self) -> None:
+        """Forget whatever the grips have changed, other than controls."""
+
     def __getitem__(self, name: str) -> Any:
-        return self.controls[name].value
+        return self._instead.get(name, self.controls[name].value)
+
+    def showing(self, *names: str) -> Self:
+        """Show these controls, and fold the others away."""
+        check_names(self.controls, names)
+        self._shown = names
+        listed = [name for name in self.controls if name != self.timeline]
+        parts = [row([self.controls[name] for name in names if name in listed])]
+        if buttons := self._buttons():
+            parts.insert(0, row(buttons))
+        parts.append(self.canvas)
+        if others := [self.controls[name] for name in listed if name not in names]:
+            parts.append(w.Accordion([row(others)], titles=["More settings"]))
+        self.view.children = parts
+        return self
+
+    def trying(self, tries: Mapping[str, Mapping[str, Any]]) -> Self:
+        """Add a button for each label. It starts over, and then applies its settings."""
+        for settings in tries.values():
+            check_names(self.controls, settings)
+        self.tries |= {label: dict(settings) for label, settings in tries.items()}
+        return self.showing(*self._shown)
+
+    def start_over(self, **values: Any) -> None:
+        """Go back to how the panel opened, but for these controls."""
+        with self._hold():
+            self.let_go()
+            self.set(**{name: old for name, old in self._opening.items() if name not in values})
+            preselect(self.controls, values)
+        self.refresh(*self.controls, *self.grips)
 
     def set(self, **values: Any) -> None:
         """Move several controls, and redraw once."""
@@ -85,22 +132,41 @@ class Panel:
                 self.controls[name].value = value
         self.refresh()
 
+    def touch(self, name: str, *where: float) -> None:
+        """Work a grip as the pointer does. ``where`` is what its ``act`` takes, in data units."""
+        with self._hold():
+            self.grips[name].act(*where)
+        self.refresh(name)
+
     def refresh(self, *names: str) -> None:
-        """Redraw after the named controls have moved."""
+        """Redraw after the named controls or grips have moved."""
         self._changed.update(names)
         if self._holding or not self._changed:
             return
-        if self._changed & self.slow:
-            self.readout.value = "<i>Working…</i>"
-        try:
-            with self._hold(), plots.style():  # update may itself move controls
-                text = self.update(set(self._changed))
-                self._paint()
-        except Exception as error:  # JupyterLab would show it only in its log console
-            self.readout.value = f"<b>Cannot draw this:</b> {html.escape(str(error))}"
-            raise
-        self._changed.clear()
-        self.readout.value = f'<div style="line-height:1.5">{html.escape(text)}</div>'
+        with self._reporting(), self._hold(), plots.style():  # update may itself move controls
+            text = self.update(set(self._changed))
+            with self.canvas.hold_sync():
+                self._send(text, only_time=self._changed == {self.timeline})
+            self._changed.clear()
+
+    def frames(self) -> list[Scene]:
+        """The scene at each value of the timeline."""
+        name = str(self.timeline)
+        scenes, time = [], self.controls[name]
+        with self._hold(), plots.style():
+            try:
+                for self._instead[name] in range(time.min, time.max + 1):
+                    scenes.append(self._scene(self.update({name})))
+            finally:
+                self._instead.clear()
+                self.update({name})
+        return scenes
+
+    @property
+    def picture(self) -> w.Image:
+        """The present frame, drawn by Matplotlib alone."""
+        with plots.style(), self._keeping_background():
+            return w.Image(value=plots.png(self.figure))
 
     @contextmanager
     def _hold(self) -> Iterator[None]:
@@ -110,51 +176,124 @@ class Panel:
         finally:
             self._holding = before
 
-    def _paint(self) -> None:
-        if self.figure.stale:
-            self._canvas.draw()
-            self._background = self._canvas.copy_from_bbox(self.figure.bbox)
-        else:
-            self._canvas.restore_region(self._background)
-        for ax in self.figure.axes:
-            movers = [a for a in ax.get_children() if a.get_animated() and ax.get_visible()]
-            for artist in sorted(movers, key=lambda artist: artist.get_zorder()):
-                ax.draw_artist(artist)
-        self.figure.stale = False
-        self.picture.value = fast_png(np.asarray(self._canvas.buffer_rgba()))
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        """Put an error on the canvas. JupyterLab would show it only in its log console."""
+        try:
+            yield
+        except (Exception, KeyboardInterrupt) as error:
+            with self.canvas.hold_sync():
+                self.canvas.problem = problem = mishaps.explain(error)
+                self.canvas.revision += 1
+            self.readout.value = f"<b>Cannot draw this:</b> {html.escape(problem)}"
+            raise
 
-    def _toolbar(self) -> list[w.Widget]:
-        """The controls in order, with the timeline last, behind its play button."""
-        items = [control for name, control in self.controls.items() if name != self.timeline]
-        if self.timeline is None:
-            return items
-        time = self.controls[self.timeline]
-        self.player = w.Play(time.value, min=time.min, max=time.max, interval=150)
-        w.dlink((time, "max"), (self.player, "max"))
-        w.jslink((time, "value"), (self.player, "value"))
-        return [*items, w.HBox([self.player, time], layout={"max_width": "100%"})]
+    @contextmanager
+    def _keeping_background(self) -> Iterator[None]:
+        stale = self.figure.stale
+        yield
+        self.figure.stale = stale
+
+    def _movers(self) -> list[Artist]:
+        shown = [ax for ax in self.figure.axes if ax.get_visible()]
+        return [
+            artist
+            for ax in shown
+            for artist in sorted(ax.get_children(), key=Artist.get_zorder)
+            if artist.get_animated()
+        ]
+
+    def _scene(self, text: str) -> Scene:
+        grips = {name: grip.describe() for name, grip in self.grips.items() if grip.shown}
+        with self._keeping_background():
+            return {"shapes": self._recorder.record(self._movers()), "grips": grips, "text": text}
+
+    def _send(self, text: str, only_time: bool) -> None:
+        canvas = self.canvas
+        if self.figure.stale:
+            self._send_background(canvas.ratio)
+        canvas.scene, canvas.problem = self._scene(text), ""
+        canvas.revision += 1
+        if self.timeline:
+            time = self.controls[self.timeline]
+            limits = {"min": time.min, "max": time.max, "value": time.value}
+            canvas.timeline = {"label": time.description, "rate": self.rate} | limits
+            if not only_time:
+                canvas.frames = b""
+        self.readout.value = f"<div>{html.escape(text)}</div>"
+
+    def _send_background(self, ratio: float) -> None:
+        figure = self.figure
+        if not self.canvas.background:  # lay the axes out once: ones that never move do not jitter
+            figure.draw_without_rendering()
+            figure.set_layout_engine("none")
+        images = [
+            a for ax in figure.axes for a in ax.images if a.get_animated() and a.get_visible()
+        ]
+        try:
+            for image in images:  # Matplotlib draws an image even if it is animated
+                image.set_visible(False)
+            figure.set_dpi(DPI * ratio)
+            self._agg.draw()
+            pixels = Image.fromarray(np.asarray(self._agg.buffer_rgba())).convert("RGB")
+        finally:
+            figure.set_dpi(DPI)
+            for image in images:
+                image.set_visible(True)
+        pixels.save(png := io.BytesIO(), "png", compress_level=1)
+        self.canvas.background, self.canvas.ratio = png.getvalue(), ratio
+        figure.stale = False
+
+    def _answer(self, message: dict[str, Any]) -> None:
+        """Do what the canvas asks, and tell it that it may ask again."""
+        try:
+            with suppress(KeyboardInterrupt), self._reporting():
+                if message["want"] == "touch":
+                    self._touched(message)
+                elif message["want"] == "resolution":
+                    with plots.style(), self.canvas.hold_sync():
+                        self._send_background(float(np.clip(message["ratio"], 1, 3)))
+                elif not self.canvas.frames and not self._changed:
+                    self.canvas.frames = pack(self.frames())
+        finally:
+            self.canvas.send("answered")
+
+    def _touched(self, message: dict[str, Any]) -> None:
+        if self.timeline:
+            self.controls[self.timeline].value = message["frame"]
+        if grip := self.grips.get(message.get("grip", "")):
+            index = [] if grip.kind == "click" else [message["index"]]
+            place = () if grip.kind == "pick" else grip.place(message["x"], message["y"])
+            self.touch(message["grip"], *index, *place)
+
+    def _buttons(self) -> list[w.Widget]:
+        tries = self.tries | ({"Start over": {}} if self.tries or self.grips else {})
+        buttons = []
+        for label, settings in tries.items():
+            button = w.Button(description=label, layout={"width": "auto"})
+            button.on_click(lambda _, settings=settings: self.start_over(**settings))
+            buttons.append(button)
+        return buttons
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict, dict]:
         """The live widget, and beside it a still picture for a reader who has no kernel."""
-        still = {"image/png": base64.b64encode(self.picture.value).decode(), "text/plain": self.alt}
-        metadata = {"image/png": {"alt": self.alt}, "sensorlab": {"moves": bool(self.timeline)}}
+        if self.timeline and not self.canvas.frames:  # later cells may keep the kernel busy
+            self.canvas.frames = pack(self.frames())
+        with plots.style(), self._keeping_background():
+            png = plots.png(self.figure, footnote=STILL)
+        still = {"image/png": base64.b64encode(png).decode(), "text/plain": self.alt}
+        look = {"alt": self.alt, "width": self.canvas.size[0]}
+        metadata = {"image/png": look, "sensorlab": {"moves": bool(self.timeline)}}
         return self.view._repr_mimebundle_(**options) | still, metadata
 
 
-def moving(ax: Axes, style: str = "", colour: Any = None, **look: Any) -> Line2D:
-    """An empty line for ``update`` to move, with a style such as "o-"."""
+def moving(
+    ax: Axes, style: str = "", colour: Any = None, glide: bool = False, **look: Any
+) -> Line2D:
+    """An empty line for ``update`` to move, with a style such as "o-".
+
+    With ``glide``, its points slide from one frame of the timeline to the next.
+    """
     data: tuple = ([], [], style) if style else ([], [])
-    return ax.plot(*data, animated=True, **{"color": colour} | look)[0]
-
-
-def fast_png(rgba: np.ndarray) -> bytes:
-    """Pixels as a PNG with no row filters. Pillow's search for filters would double a frame."""
-
-    def chunk(body: bytes) -> bytes:
-        return struct.pack(">I", len(body) - 4) + body + struct.pack(">I", zlib.crc32(body))
-
-    height, width, _ = rgba.shape
-    rows = np.pad(rgba.reshape(height, -1), [(0, 0), (1, 0)])  # each starts with filter type 0
-    header = struct.pack(">2I5B", width, height, 8, 6, 0, 0, 0)  # 8 bits a channel, RGBA
-    parts = [b"IHDR" + header, b"IDAT" + zlib.compress(rows.data, 1), b"IEND"]
-    return b"\x89PNG\r\n\x1a\n" + b"".join(map(chunk, parts))
+    look = {"color": colour, "gid": "glide" if glide else None} | look
+    return ax.plot(*data, animated=True, **look)[0]

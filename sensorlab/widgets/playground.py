@@ -18,7 +18,6 @@ from sensorlab.optimize.racing import is_class
 from sensorlab.plots import search
 from sensorlab.plots.mechanisms import STYLES, marks
 from sensorlab.widgets import gauges
-from sensorlab.widgets.backdrop import Backdrop
 from sensorlab.widgets.controls import log_slider, menu, preselect, slider, switch
 from sensorlab.widgets.grounds import Grounds
 from sensorlab.widgets.panel import Panel, moving
@@ -136,9 +135,12 @@ class Playground(Panel):
         self.map, self.gauge = add((0.07, 0.12, 0.345, 0.81)), add((0.49, 0.12, 0.215, 0.28))
         self.value, self.spread = add((0.49, 0.61, 0.215, 0.32)), add((0.775, 0.61, 0.21, 0.32))
         self.key = add((0.75, 0.02, 0.24, 0.46), frame_on=False, xticks=[], yticks=[])
-        self.backdrop = Backdrop(self.map)
+        self.backdrop = self.map.imshow(
+            [[0]], aspect="auto", interpolation="none", origin="lower", animated=True
+        )
+        self.map.set_autoscale_on(False)
         self.optima = moving(self.map, **search.OPTIMUM)
-        self.marks = {name: moving(self.map, **style) for name, style in STYLES.items()}
+        self.marks = {name: moving(self.map, glide=True, **style) for name, style in STYLES.items()}
         self.median = moving(self.value, color=plots.TRAIN, lw=1.2, ls=":")
         self.best = moving(self.value, color=plots.MARK)
         self.diversity = moving(self.spread, color=plots.TRAIN)
@@ -182,10 +184,10 @@ class Playground(Panel):
             x_limits, y_limits = box + np.ptp(box, axis=1, keepdims=True) * [-0.02, 0.02]
             self.map.set(xlim=x_limits, ylim=y_limits, xlabel=ground.labels[0])
             self.map.set_ylabel(ground.labels[1], labelpad=0)
-            self.map.set_title(f"Map of {ground.name} (pale is low)", fontsize=9.5)
+            self.map.set_title(f"Map of {ground.name} (blue is high)", fontsize=9.5)
             self.value.set_title(f"Best {ground.labels[2]}; median dotted", fontsize=9.5)
             _fit_axis(self.value, values[np.isfinite(values)], name in TEST_FUNCTIONS)
-        self.backdrop.show(pixels, ground.bounds)
+        self.backdrop.set(data=pixels, extent=tuple(ground.bounds.ravel()))
         self.shown |= {"ground": (name, shift), "landscape": name}
 
     def _search(self) -> None:

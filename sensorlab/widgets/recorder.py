@@ -1,0 +1,141 @@
+"""Record what Matplotlib would draw, as shapes that ``canvas.js`` can paint at any resolution.
+
+A shape is a dictionary. Its lengths are in the figure's pixels, from the bottom left corner, and
+its points ``xy`` are in tenths of one, as whole numbers: x, y, x, y and so on.
+
+- A path has ``codes``, a letter for each point: M, L, Q and C as in SVG, and Z to close.
+- Markers have a ``marker``, a path that is stamped at each point.
+- Both may have a ``fill``, and a ``stroke`` with its ``width``, ``dash``, ``cap`` and ``join``.
+- An image has an ``image``, a PNG as a data URL, and the corners of its box.
+- Any shape may have a ``clip`` box of x, y, width and height.
+"""
+
+import base64
+import io
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.colors import to_hex
+from matplotlib.path import Path
+from matplotlib.transforms import Transform
+from PIL import Image
+
+Shape = dict[str, Any]
+#: Matplotlib's path codes, as letters.
+_LETTERS = bytes.maketrans(bytes([1, 2, 3, 4, 79]), b"MLQCZ")
+#: A point is brought this near to the figure, so that it fits a whole number.
+_FAR = 1e6
+
+
+class Recorder(RendererBase):
+    """A Matplotlib renderer that keeps a list. Text becomes outlines, and hatching is lost."""
+
+    def __init__(self, width: float, height: float, dpi: float) -> None:
+        super().__init__()
+        self.width, self.height, self.dpi = width, height, dpi
+        self._shapes: list[Shape] = []
+
+    def record(self, artists: Iterable[Artist]) -> list[Shape]:
+        """The shapes of these artists. Those of one with the gid "glide" share a ``glide`` key."""
+        self._shapes = []
+        for number, artist in enumerate(artists):
+            first = len(self._shapes)
+            artist.draw(self)
+            if artist.get_gid() == "glide":
+                for part, shape in enumerate(self._shapes[first:]):
+                    shape["glide"] = f"{number}.{part}"
+        return self._shapes
+
+    def draw_path(
+        self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
+    ) -> None:
+        if outline := _outline(path, transform):
+            self._shapes.append(outline | self._look(gc, rgbFace))
+
+    def draw_markers(
+        self,
+        gc: GraphicsContextBase,
+        marker_path: Path,
+        marker_trans: Transform,
+        path: Path,
+        trans: Transform,
+        rgbFace: Any = None,
+    ) -> None:
+        points = trans.transform(path.vertices)
+        xy = tenths(points[np.isfinite(points).all(axis=1)])
+        if xy and (marker := _outline(marker_path, marker_trans)):
+            self._shapes.append({"marker": marker, "xy": xy} | self._look(gc, rgbFace))
+
+    def draw_image(
+        self, gc: GraphicsContextBase, x: float, y: float, im: Any, transform: Any = None
+    ) -> None:
+        height, width, _ = im.shape
+        box = (
+            [[0, 0], [width, height]]
+            if transform is None
+            else transform.transform([[0, 0], [1, 1]])
+        )
+        image = _data_url(np.ascontiguousarray(im[::-1]).tobytes(), width, height)
+        self._shapes.append({"image": image, "xy": tenths(np.add(box, [x, y]))} | _clip(gc))
+
+    def _look(self, gc: GraphicsContextBase, face: Any) -> Shape:
+        look = _clip(gc)
+        if face is not None:
+            alpha = gc.get_alpha() if gc.get_forced_alpha() or len(face) == 3 else face[3]
+            look["fill"] = _colour(*face[:3], alpha)
+        if gc.get_linewidth() > 0 and gc.get_rgb()[3] > 0:
+            look["stroke"] = _colour(*gc.get_rgb())
+            look["width"] = round(self.points_to_pixels(gc.get_linewidth()), 2)
+            look["cap"] = gc.get_capstyle().replace("projecting", "square")
+            look["join"] = gc.get_joinstyle()
+            if (dashes := gc.get_dashes()[1]) is not None:
+                look["dash"] = [round(self.points_to_pixels(dash), 2) for dash in dashes]
+        return look
+
+    def points_to_pixels(self, points: Any) -> Any:
+        return points * self.dpi / 72
+
+    def get_canvas_width_height(self) -> tuple[float, float]:
+        return self.width, self.height
+
+    def flipy(self) -> bool:
+        return False
+
+    def option_scale_image(self) -> bool:
+        return True  # so an image with interpolation="none" travels at its own size
+
+
+def tenths(points: np.ndarray) -> list[int]:
+    """Points as a flat list of whole tenths of a pixel."""
+    return np.rint(10 * np.clip(points, -_FAR, _FAR)).astype(int).ravel().tolist()
+
+
+def _outline(path: Path, transform: Transform) -> Shape | None:
+    cleaned = path.cleaned(transform, remove_nans=True, curves=True)
+    codes = np.asarray(cleaned.codes)
+    drawn = codes != Path.STOP
+    if drawn.sum() < 2:
+        return None
+    letters = codes[drawn].tobytes().translate(_LETTERS).decode()
+    return {"codes": letters, "xy": tenths(np.nan_to_num(np.asarray(cleaned.vertices)[drawn]))}
+
+
+def _clip(gc: GraphicsContextBase) -> Shape:
+    box = gc.get_clip_rectangle()
+    return {} if box is None else {"clip": [round(float(length), 1) for length in box.bounds]}
+
+
+@lru_cache(1024)
+def _colour(red: float, green: float, blue: float, alpha: float) -> str:
+    return to_hex((red, green, blue, alpha), keep_alpha=True)
+
+
+@lru_cache(4)
+def _data_url(rgba: bytes, width: int, height: int) -> str:
+    png = io.BytesIO()
+    Image.frombytes("RGBA", (width, height), rgba).save(png, "png", compress_level=1)
+    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
