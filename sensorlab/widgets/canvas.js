@@ -1,5 +1,5 @@
 // Paints a Panel's picture and reports the pointer. canvas.py describes the state and the
-// messages, and recorder.py the shapes. Everything that the picture means is decided in Python.
+// messages, and live/scenes.py the shapes. Everything that the picture means is decided in Python.
 
 const REACH = { mouse: 14, pen: 14, touch: 24 }; // how near a grip counts as on it, in CSS pixels
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -34,6 +34,12 @@ function paintShape(pen, shape, xy) {
     const [left, bottom, right, top] = xy.map((tenths) => tenths / 10);
     pen.transform(right - left, 0, 0, bottom - top, left, top);
     pen.drawImage(shape.bitmap, 0, 0, 1, 1);
+  } else if ("text" in shape) {
+    pen.transform(1, 0, 0, -1, xy[0] / 10, xy[1] / 10);
+    pen.rotate((-shape.angle * Math.PI) / 180);
+    pen.font = `${shape.size}px "DejaVu Sans", Verdana, sans-serif`;
+    [pen.fillStyle, pen.textAlign, pen.textBaseline] = [shape.fill, shape.align, shape.baseline];
+    pen.fillText(shape.text, 0, 0);
   } else {
     pen.fillStyle = shape.fill;
     pen.strokeStyle = shape.stroke;
@@ -136,7 +142,7 @@ class View {
       const now = Object.fromEntries(names.map((name) => [name, this.model.get(name)]));
       const old = this.loaded ?? {};
       let { background, frames } = this;
-      if (now.background !== old.background)
+      if (now.background !== old.background && now.background.byteLength)
         background = await createImageBitmap(new Blob([now.background]));
       if (now.frames !== old.frames) frames = now.frames.byteLength ? await unpack(now.frames) : null;
       const scene = now.scene === old.scene ? this.scene : structuredClone(now.scene);
@@ -175,7 +181,10 @@ class View {
     const pen = this.canvas.getContext("2d", { alpha: false });
     const scale = this.canvas.width / this.width;
     pen.setTransform(1, 0, 0, 1, 0, 0);
-    pen.drawImage(this.background, 0, 0, this.canvas.width, this.canvas.height);
+    const whole = [0, 0, this.canvas.width, this.canvas.height];
+    pen.fillStyle = "white";
+    if (this.background) pen.drawImage(this.background, ...whole);
+    else pen.fillRect(...whole);
     pen.setTransform(scale, 0, 0, -scale, 0, this.canvas.height);
     const eased = share * share * (3 - 2 * share);
     for (const shape of scene.shapes) paintShape(pen, shape, glided(shape, next, eased));
@@ -209,7 +218,8 @@ class View {
     this.canvas.width = pixels;
     this.canvas.height = Math.round((pixels * this.height) / this.width);
     const ratio = Math.min(Math.ceil((4 * pixels) / this.width - 0.05) / 4, 3);
-    if (ratio > this.model.get("ratio")) this.ask("resolution", { ratio });
+    if (this.model.get("background").byteLength && ratio > this.model.get("ratio"))
+      this.ask("resolution", { ratio });
     this.paint();
   }
 

@@ -1,15 +1,10 @@
 """The widget that shows a panel's picture. ``canvas.js`` paints it and reports the pointer."""
 
-import json
-import zlib
 from pathlib import Path
 from typing import Any
 
 import traitlets as t
 from anywidget import AnyWidget
-
-#: One state of the picture: the moving ``shapes``, the ``grips`` by name, and the line of ``text``.
-Scene = dict[str, Any]
 
 
 class Canvas(AnyWidget):
@@ -29,13 +24,13 @@ class Canvas(AnyWidget):
     #: The figure's width and height in its own pixels, and a description of it.
     size: Any = t.List().tag(sync=True)
     alt = t.Unicode().tag(sync=True)
-    #: A PNG, with ``ratio`` of its pixels to one of the figure's.
+    #: A PNG, with ``ratio`` of its pixels to one of the figure's. Without one it is white.
     background = t.Bytes().tag(sync=True)
     ratio = t.Float(1).tag(sync=True)
     scene: Any = t.Dict().tag(sync=True)
     #: The ``label``, ``min``, ``max``, ``value`` and ``rate`` of the timeline; empty without one.
     timeline: Any = t.Dict().tag(sync=True)
-    #: A scene for each of its values, from ``pack``; empty while they are out of date.
+    #: A scene for each of its values, from ``scenes.pack``; empty while they are out of date.
     frames = t.Bytes().tag(sync=True)
     #: Counts the scenes, so that the browser knows when a control's change has been answered.
     revision = t.Int().tag(sync=True)
@@ -43,15 +38,3 @@ class Canvas(AnyWidget):
     watched: Any = t.List().tag(sync=True)
     #: Why there is no picture for the present settings.
     problem = t.Unicode().tag(sync=True)
-
-
-def pack(scenes: list[Scene]) -> bytes:
-    """Scenes as deflated JSON, with each distinct shape once and the scenes holding its number."""
-    numbers: dict[str, int] = {}
-
-    def number(shape: dict[str, Any]) -> int:
-        return numbers.setdefault(json.dumps(shape, separators=(",", ":")), len(numbers))
-
-    frames = [scene | {"shapes": [*map(number, scene["shapes"])]} for scene in scenes]
-    text = f'{{"shapes":[{",".join(numbers)}],"frames":{json.dumps(frames)}}}'
-    return zlib.compress(text.encode(), 1)

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from sensorlab.widgets.recorder import tenths
+from sensorlab.live.scenes import tenths
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Grip:
         about = {"kind": self.kind, "label": self.label, "box": list(self.axes.bbox.bounds)}
         if isinstance(self.target, Line2D):
             pixels = self.target.get_transform().transform(self.target.get_xydata())
-            about["xy"] = tenths(np.nan_to_num(pixels, nan=-1e6))
+            about["xy"] = tenths(pixels)
         return about
 
     def place(self, x: float, y: float) -> tuple[float, float]:

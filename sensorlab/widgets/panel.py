@@ -17,8 +17,9 @@ from matplotlib.lines import Line2D
 from PIL import Image
 
 from sensorlab import plots
-from sensorlab.widgets import mishaps
-from sensorlab.widgets.canvas import Canvas, Scene, pack
+from sensorlab.live import mishaps
+from sensorlab.live.scenes import Scene, pack
+from sensorlab.widgets.canvas import Canvas
 from sensorlab.widgets.controls import check_names, preselect, row
 from sensorlab.widgets.grips import Grip
 from sensorlab.widgets.recorder import Recorder

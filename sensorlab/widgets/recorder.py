@@ -1,17 +1,5 @@
-"""Record what Matplotlib would draw, as shapes that ``canvas.js`` can paint at any resolution.
+"""Record what Matplotlib would draw, as shapes that the canvas paints at any resolution."""
 
-A shape is a dictionary. Its lengths are in the figure's pixels, from the bottom left corner, and
-its points ``xy`` are in tenths of one, as whole numbers: x, y, x, y and so on.
-
-- A path has ``codes``, a letter for each point: M, L, Q and C as in SVG, and Z to close.
-- Markers have a ``marker``, a path that is stamped at each point.
-- Both may have a ``fill``, and a ``stroke`` with its ``width``, ``dash``, ``cap`` and ``join``.
-- An image has an ``image``, a PNG as a data URL, and the corners of its box.
-- Any shape may have a ``clip`` box of x, y, width and height.
-"""
-
-import base64
-import io
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
@@ -22,13 +10,11 @@ from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.colors import to_hex
 from matplotlib.path import Path
 from matplotlib.transforms import Transform
-from PIL import Image
 
-Shape = dict[str, Any]
+from sensorlab.live.scenes import Shape, data_url, tenths
+
 #: Matplotlib's path codes, as letters.
 _LETTERS = bytes.maketrans(bytes([1, 2, 3, 4, 79]), b"MLQCZ")
-#: A point is brought this near to the figure, so that it fits a whole number.
-_FAR = 1e6
 
 
 class Recorder(RendererBase):
@@ -79,8 +65,7 @@ class Recorder(RendererBase):
             if transform is None
             else transform.transform([[0, 0], [1, 1]])
         )
-        image = _data_url(np.ascontiguousarray(im[::-1]).tobytes(), width, height)
-        self._shapes.append({"image": image, "xy": tenths(np.add(box, [x, y]))} | _clip(gc))
+        self._shapes.append({"image": data_url(im), "xy": tenths(np.add(box, [x, y]))} | _clip(gc))
 
     def _look(self, gc: GraphicsContextBase, face: Any) -> Shape:
         look = _clip(gc)
@@ -109,11 +94,6 @@ class Recorder(RendererBase):
         return True  # so an image with interpolation="none" travels at its own size
 
 
-def tenths(points: np.ndarray) -> list[int]:
-    """Points as a flat list of whole tenths of a pixel."""
-    return np.rint(10 * np.clip(points, -_FAR, _FAR)).astype(int).ravel().tolist()
-
-
 def _outline(path: Path, transform: Transform) -> Shape | None:
     cleaned = path.cleaned(transform, remove_nans=True, curves=True)
     codes = np.asarray(cleaned.codes)
@@ -132,10 +112,3 @@ def _clip(gc: GraphicsContextBase) -> Shape:
 @lru_cache(1024)
 def _colour(red: float, green: float, blue: float, alpha: float) -> str:
     return to_hex((red, green, blue, alpha), keep_alpha=True)
-
-
-@lru_cache(4)
-def _data_url(rgba: bytes, width: int, height: int) -> str:
-    png = io.BytesIO()
-    Image.frombytes("RGBA", (width, height), rgba).save(png, "png", compress_level=1)
-    return "data:image/png;base64," + base64.b64encode(png.getvalue()).decode()
