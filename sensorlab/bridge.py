@@ -17,6 +17,9 @@ ROOM = 27.0
 class Chip:
     """The physical constants of a bridge, in SI units. The defaults are typical, not measured.
 
+    As in Li's Eq 5, all the stress of the bond reaches the output. On a real chip most of it is
+    common to the four arms and cancels, so these constants overstate the drift of the zero.
+
     Examples
     --------
     >>> round(Chip().voltage(stress=20e6, dT=0.0), 4)
@@ -58,7 +61,7 @@ class Lumped:
     gain: float = 6.4  # counts per Pa at room temperature
     linear: float = -1.55e-3  # α + β, per °C
     quadratic: float = 4e-6  # αβ, per °C²
-    thermal: float = 7.0  # the thermal stress as a pressure, Pa per °C
+    thermal: float = 7.0  # the drift of the zero as a pressure, Pa per °C
     offset: float = 230.0  # θ as a pressure, Pa
     zero: float = 500_000.0  # what the converter reads at 0 V, counts
 
@@ -72,8 +75,9 @@ class Lumped:
 def fit(run: Calibration, zero: float = Lumped.zero) -> Lumped:
     """The lumped coefficients with the least squared error in the output.
 
-    ``run.groups`` is taken as the temperature. ``zero`` is given and not fitted, because a
-    calibration can hardly tell the converter's offset from the bridge's.
+    Lesson 02 fits a line to each soak, and then curves to those lines. This adjusts all five
+    coefficients at once. ``run.groups`` is taken as the temperature. ``zero`` is given and not
+    fitted, because a calibration can hardly tell the converter's offset from the bridge's.
 
     Examples
     --------

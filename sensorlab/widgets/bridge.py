@@ -1,7 +1,9 @@
 """Lesson 02: fit Eq 5 to the real sensor by hand."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+import ipywidgets as w
 import numpy as np
 
 from sensorlab import bridge, plots
@@ -11,9 +13,15 @@ from sensorlab.plots.sensor import draw_soaks, draw_zero_and_span, zero_and_span
 from sensorlab.widgets.controls import slider
 from sensorlab.widgets.panel import Panel, moving
 
+Output = Callable[[np.ndarray, np.ndarray, bridge.Lumped], np.ndarray]
+
 
 class BridgeExplorer(Panel):
     alt = "The bridge model's zero and span beside the measured ones, and its misfit at each point."
+
+    def __init__(self, output: Output, **controls: w.ValueWidget) -> None:
+        self.output = output
+        super().__init__(**controls)
 
     def build(self) -> None:
         self.run = run = load_calibration()
@@ -41,7 +49,7 @@ class BridgeExplorer(Panel):
             thermal=self["thermal"],
             offset=self["offset"],
         )
-        output = model.output(run.y, run.groups)
+        output = self.output(run.y, run.groups, model)
         for line, values in zip(self.lines, zero_and_span(run, output), strict=True):
             line.set_data(run.soaks, values / 1000)
         misfit = (run.X[:, 0] - output) / model.gain
@@ -54,8 +62,10 @@ class BridgeExplorer(Panel):
         )
 
 
-def bridge_explorer() -> Panel:
+def bridge_explorer(output: Output = lambda P, T, c: c.output(P, T)) -> Panel:
     """Set α, β, the thermal stress and the offset, and compare Eq 5 with Table 1.
+
+    ``output(P, T, c)`` is the model, with the lumped coefficients in ``c``: pass your own.
 
     Examples
     --------
@@ -63,6 +73,7 @@ def bridge_explorer() -> Panel:
     """
     wide = {"layout": {"width": "430px"}, "style": {"description_width": "150px"}}
     return BridgeExplorer(
+        output,
         alpha=slider("α of R (10⁻³ per °C)", 0, -3, 3, 0.05, **wide),
         beta=slider("β of π (10⁻³ per °C)", 0, -4, 2, 0.05, **wide),
         thermal=slider("Thermal h (Pa per °C)", 0, -10, 20, 0.5, readout_format=".1f", **wide),
