@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from sensorlab.cli import main
+from sensorlab.course.authoring.mutants import mutants
 from sensorlab.course.authoring.mutation import outcomes
 from sensorlab.course.build import is_fresh
 from sensorlab.course.source import Source, blank
@@ -103,3 +104,9 @@ def test_a_mutant_that_never_ends_is_stopped(source):
     source.write_text(EXAMPLE.replace("return output.max() - output.min()", loop), encoding="utf-8")
     outcome = next(outcomes(source))
     assert outcome.rejected > 20 and not outcome.survivors
+
+
+def test_only_the_solution_is_mutated_and_every_mutant_is_python():
+    codes = [code for code, _ in mutants("a = 1 + 2\nb = [f(*z) for z in -a]  # SOLUTION")]
+    assert "a = 1 + 2\nb = [f(*z) for z in a]" in codes
+    assert all(code.startswith("a = 1 + 2") and compile(code, "", "exec") for code in codes)

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -64,11 +65,20 @@ def mutants(marked: str) -> Iterator[Mutant]:
                     _put(parent, name, i, new)
                     code = ast.unparse(ast.fix_missing_locations(tree))
                     _put(parent, name, i, node)
-                    if code not in seen:
+                    if code not in seen and _compiles(code):
                         seen.add(code)
                         old, wrong = (ast.unparse(n).splitlines()[0] for n in (node, new))
                         line = lines[node.lineno - 1].strip()
                         yield Mutant(code, f"`{old}` made `{wrong}`, in: {line}")
+
+
+def _compiles(code: str) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(code, "<mutant>", "exec")
+    except SyntaxError:
+        return False
+    return True
 
 
 def _put(parent: ast.AST, name: str, i: int, node: ast.AST) -> None:
