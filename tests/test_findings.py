@@ -8,12 +8,15 @@ from sensorlab.reports.findings import findings
 CIMA = "CIMA-Hybrid-LSSVM"
 
 
-def conclusions(random=1.8e-4, fixed=3e-4, interval=(-1, 1), napso=2.0):
+def conclusions(random=1.8e-4, fixed=3e-4, interval=(-1, 1), guesses=(-1, 1), napso=2.0):
     means = [("random", CIMA, random), ("fixed", CIMA, fixed), ("unseen", CIMA, 6e-4)]
     means += [("unseen", "polynomial", 3e-4), ("unseen", "physics", 2e-4)]
+    means += [("unseen", "polynomial (3, 2)", 2.5e-4), ("random", "physics", 1.7e-4)]
+    means += [("random", "physics, told the soaks", 3e-5)]
     errors = pd.DataFrame(means, columns=["test", "method", "mean"]).assign(points="test")
-    gap = ["random", "PSO-Hybrid-LSSVM", 10, *interval]
-    gaps = pd.DataFrame([gap], columns=["test", "method", "pairs", "low", "high"])
+    rows = [["PSO-Hybrid-LSSVM", *interval], ["Random-Hybrid-LSSVM", *guesses]]
+    gaps = pd.DataFrame(rows, columns=["method", "low", "high"]).assign(test="random", pairs=10)
+    gaps["difference"] = (gaps.low + gaps.high) / 2
     rmse = {"NAPSO-SVM": napso, "PSO-SVM": 2.0, "GSO-SVM": 3.0, "AR": 0.5}
     scores = pd.DataFrame({"test": "angle", "method": [*rmse], "rmse": [*rmse.values()]})
     return " ".join(findings(errors, gaps, scores))
@@ -28,7 +31,14 @@ def conclusions(random=1.8e-4, fixed=3e-4, interval=(-1, 1), napso=2.0):
         ({}, "cannot be told apart from an ordinary particle swarm"),
         ({"interval": (1, 2)}, "CIMA, beats"),  # the swarm's error minus CIMA's
         ({"interval": (-2, -1)}, "CIMA, loses to"),
-        ({}, "error of 6.00e-4. A polynomial has 3.00e-4 and our default has 2.00e-4"),
+        ({"interval": (1e-5, 3e-5)}, "lead is 2.0e-5, 10 % of the printed 1.92e-4"),
+        ({"interval": (-1e-5, 3e-5)}, "The runs rule out a lead"),
+        ({"interval": (-1e-5, 3e-4)}, "too few to rule out a lead"),
+        ({"interval": (1, 2)}, "It cannot be told apart from random search"),
+        ({"guesses": (1, 2)}, "It beats random search"),
+        ({}, "6.00e-4. A polynomial has 3.00e-4 with its degrees tuned, and 2.50e-4 with"),
+        ({}, "Our default has 2.00e-4"),
+        ({}, "1.70e-4 when it takes each test point as a new measurement, and 3.00e-5 when"),
         ({}, "on none of our 1 simulated"),
         ({"napso": 1.0}, "on 1 of our 1 simulated sequences. Its RMSE is 2 to 2 times"),
     ],

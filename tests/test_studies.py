@@ -1,5 +1,6 @@
 """The study's trials, statistics and cache, and the command that reports them."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -11,13 +12,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.dummy import DummyRegressor
 
 from sensorlab import Compensator, ErrorPredictor, load_calibration, studies, widgets
 from sensorlab.cli import main
+from sensorlab.compensation import published
 from sensorlab.datasets.series import length_grating
 from sensorlab.reports.reproduction import FILES, describe
 from sensorlab.studies import FULL, SMALL, Budget, Trial, plan, run_trials, running, tables
-from sensorlab.studies.trials import TESTS, sequence
+from sensorlab.studies.trials import GUESSED, PLAIN, TESTS, TOLD, sequence
 
 CIMA, RUN = tables.PROPOSED, load_calibration()
 TINY = Budget(runs=2, svr_runs=2, search=(4, 2), svr_search=(4, 1))
@@ -64,6 +67,34 @@ def test_a_trial_is_the_public_estimator_fitted_to_training_points_only():
     assert row.mape == pytest.approx(np.mean(np.abs(estimates / values[220:] - 1)))
 
 
+def test_the_default_is_tested_as_a_new_measurement_and_as_told_the_soaks():
+    train, _ = RUN.random_third(1)
+    model = Compensator(extrapolate=True).fit(train.X, train.y, train.groups)
+    new, told = (8e4 * Trial("random", m, 1).perform()["errors"] for m in ("physics", TOLD))
+    np.testing.assert_allclose(new, model.predict(RUN.X) - RUN.y, atol=0.01)
+    np.testing.assert_allclose(told, model.predict(RUN.X, groups=RUN.groups) - RUN.y, atol=0.01)
+    assert abs(new).mean() > 2 * abs(told).mean()
+
+
+def test_the_plain_polynomial_is_numpys_least_squares():
+    outcome = Trial("unseen", PLAIN, 4).perform()
+    terms = np.polynomial.polynomial.polyvander2d(*stats.zscore(RUN.X).T, (3, 2))
+    known = RUN.groups != RUN.soaks[5]
+    weights = np.linalg.lstsq(terms[known], RUN.y[known])[0]
+    np.testing.assert_allclose(8e4 * outcome["errors"], terms @ weights - RUN.y, atol=0.01)
+
+
+def test_random_search_scores_as_many_candidates_as_cima_and_never_follows_a_score(monkeypatch):
+    batches, score = [], published.cv_mse
+    monkeypatch.setattr(published, "cv_mse", lambda *a: batches.append(a[3]) or score(*a))
+    Trial("random", CIMA, 0, (20, 15)).perform()
+    assert sum(map(len, batches)) == 300
+    batches.clear()
+    Trial("random", GUESSED, 0, (20, 15)).perform()
+    (C,) = batches
+    assert len(C) == 300 and stats.kstest(np.log10(C), stats.uniform(-3, 7).cdf).pvalue > 0.01
+
+
 def test_the_unseen_test_leaves_out_each_inner_soak_equally_often():
     trials = [t for t in plan(Budget(20), ("unseen",)) if t.method == "polynomial"]
     left_out = (~run_trials(trials)["unseen", "polynomial"]["trained"]).sum(axis=0)
@@ -90,9 +121,9 @@ def test_averaging_by_position_gives_the_papers_svm_rows():
     [
         ("random", CIMA, 2.1e-4),
         ("fixed", CIMA, 3.3e-4),
-        ("random", "physics", 4.4e-5),
+        ("random", TOLD, 4.4e-5),
         ("fixed", "physics", 3.056e-4),
-        ("unseen", "physics", 3.0e-4),
+        ("unseen", "physics", 2.6e-4),
     ],
 )
 def test_the_mean_error_on_table_1_meets_its_target(test, method, limit):
@@ -167,6 +198,7 @@ def test_the_command_writes_a_report_and_keeps_an_earlier_one(
     assert "[1.770e-4]" in page and "[0.9839]" in page and ">nan" not in page
     li = pd.read_csv(tmp_path / "li2016.csv")
     assert li["printed mean"].count() == 24 and (li.worst >= li["mean"]).all()
+    assert {GUESSED, PLAIN, TOLD} <= set(li.method) and "when it is told" in page
     jiang = pd.read_csv(tmp_path / "jiang2018_simulated.csv")
     assert jiang["printed rmse"].count() == 9 and jiang.sequence.str.contains("simulated").all()
 
@@ -198,3 +230,11 @@ def test_the_widget_reads_out_the_test_error():
     panel = widgets.error_map_explorer()
     panel.set(method="SVM", test="fixed")
     assert f"{np.abs(RUN.y).mean():,.0f} Pa on the test" in panel.readout.value
+
+
+def test_the_widgets_run_a_students_own_model():
+    panel = widgets.error_map_explorer(own={"mine": lambda seed: DummyRegressor()})
+    assert f"{np.abs(RUN.y).mean():,.0f} Pa on the test" in panel.readout.value
+    panel = widgets.forecast_explorer({"mine": lambda W: ErrorPredictor("last-value", W)})
+    ours, last = re.search(r"(\S+) on the test.*scores (\S+)\.", panel.readout.value).groups()
+    assert ours == last

@@ -13,6 +13,7 @@ from sensorlab.datasets.table1 import load_calibration
 from sensorlab.plots.methods import look
 from sensorlab.studies.running import Results
 from sensorlab.studies.tables import LI_TABLES, errors_of, printed
+from sensorlab.studies.trials import COMPENSATORS, GUESSED
 
 TITLES = {"random": "Random third", "fixed": "Fixed partition", "unseen": "Unseen temperature"}
 MAP_LABEL = "Estimate minus reference (Pa)"
@@ -21,7 +22,7 @@ MAP_LABEL = "Estimate minus reference (Pa)"
 def scores(results: Results) -> Figure:
     """Each run's mean absolute test error, their mean, and Li's. "SVM" is too far off to show."""
     tests = [test for test in TITLES if any(test == key[0] for key in results)]
-    fig, axes = plots.figure(1, len(tests), (8.8, 3.8), sharex=True, sharey=True, squeeze=False)
+    fig, axes = plots.figure(1, len(tests), (8.8, 4.2), sharex=True, sharey=True, squeeze=False)
     paper, marks = printed()["mean"], {}
     for (test, method), outcome in results.items():
         if test in tests and method != "SVM":
@@ -43,12 +44,29 @@ def scores(results: Results) -> Figure:
     return fig
 
 
+def run_errors(errors: Mapping[str, np.ndarray], paper: float) -> Figure:
+    """Each run's mean absolute test error in Pa, for one or two methods, and the printed mean."""
+    fig, ax = plots.figure(size=(7.5, 3.2))
+    for (name, runs), marker, colour in zip(
+        errors.items(), "ox", [plots.MODEL, plots.INK], strict=False
+    ):
+        ax.plot(runs, marker, color=colour, label=name)
+    ax.axhline(paper, color=plots.GREY, linestyle="--", label="the paper's mean")
+    ax.set(xlabel="Run (one random third each)", ylabel="Mean absolute test error (Pa)")
+    ax.set_ylim(0, 1.1 * max(map(np.max, errors.values())))
+    ax.locator_params(axis="x", integer=True, steps=[1, 2, 5])
+    ax.legend(loc="lower center", ncols=3)
+    return fig
+
+
 def convergence(results: Results) -> Figure:
     """Li's Figures 7 and 8: the best fitness after each iteration, as a median over the runs."""
     fig, axes = plots.figure(1, 2, (8.8, 3.7))
     for ax, test in zip(axes, ["random", "fixed"], strict=True):
         tuned = {
-            m: o["fitness"] for (t, m), o in results.items() if t == test and o["fitness"].size
+            m: o["fitness"]
+            for (t, m), o in results.items()
+            if t == test and o["fitness"].size and m != GUESSED  # which has no iterations
         }
         for i, (method, runs) in enumerate(tuned.items()):
             best = np.median(runs, axis=0)
@@ -73,7 +91,7 @@ def draw_map(ax: Axes, errors: np.ndarray, **options: Any) -> QuadMesh:
 
 def error_maps(results: Results) -> Figure:
     """Li's Figure 9: each method's test errors on the fixed partition, averaged over the runs."""
-    shown = {method: o for (test, method), o in results.items() if test == "fixed"}
+    shown = {m: results["fixed", m] for m in COMPENSATORS if ("fixed", m) in results}
     fig, axes = plots.figure(2, 4, (8.8, 4.6), sharey=True)
     for ax, (method, outcome) in zip(axes.flat, shown.items(), strict=False):
         errors = np.where(outcome["trained"], np.nan, outcome["errors"]).mean(axis=0)

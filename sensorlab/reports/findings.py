@@ -3,7 +3,7 @@
 import pandas as pd
 
 from sensorlab.studies.tables import PROPOSED, printed
-from sensorlab.studies.trials import PREDICTORS
+from sensorlab.studies.trials import GUESSED, PLAIN, PREDICTORS, TOLD
 
 #: A reproduced mean error counts as the printed one if it is within this factor of it.
 AGREEMENT = 1.25
@@ -12,7 +12,8 @@ AGREEMENT = 1.25
 def findings(errors: pd.DataFrame, gaps: pd.DataFrame, scores: pd.DataFrame) -> list[str]:
     """The conclusions, from ``li_table``, ``differences`` and ``jiang_table``."""
     means = errors[errors.points == "test"].set_index(["test", "method"])["mean"]
-    return [_reproduced(means), _optimizers(gaps), _unseen(means), _predictors(scores)]
+    li = [_reproduced(means), _optimizers(gaps), _unseen(means), _both_ways(means)]
+    return [*li, _predictors(scores)]
 
 
 def scientific(value: float, digits: str = ".2e") -> str:
@@ -35,26 +36,49 @@ def _reproduced(means: pd.Series) -> str:
 
 
 def _optimizers(gaps: pd.DataFrame) -> str:
-    gap = gaps.set_index(["test", "method"]).loc[("random", "PSO-Hybrid-LSSVM")]
-    if gap["low"] > 0:
-        verdict = "beats"
-    elif gap["high"] < 0:
-        verdict = "loses to"
+    random = gaps[gaps.test == "random"].set_index("method")
+    swarm, guesses = random.loc["PSO-Hybrid-LSSVM"], random.loc[GUESSED]
+    paper = printed().loc[4, "mean"]
+    theirs = paper["PSO-Hybrid-LSSVM"] - paper[PROPOSED]
+    if swarm["low"] > 0:
+        lead = swarm["difference"]
+        size = f"Its lead is {scientific(lead, '.1e')}, {100 * lead / theirs:.0f} % of the printed"
+    elif swarm["high"] < theirs:
+        size = "The runs rule out a lead as large as the printed"
     else:
-        verdict = "cannot be told apart from"
+        size = "The runs are too few to rule out a lead as large as the printed"
     return (
-        f"Li's optimizer, CIMA, {verdict} an ordinary particle swarm that tunes the same model, "
-        f"over {gap['pairs']:.0f} random {'third' if gap['pairs'] == 1 else 'thirds'} and at 95 % "
-        "confidence."
+        f"Li's optimizer, CIMA, {_ranking(swarm)} an ordinary particle swarm that tunes the same "
+        f"model, over {swarm['pairs']:.0f} random {'third' if swarm['pairs'] == 1 else 'thirds'} "
+        f"and at 95 % confidence. {size} {scientific(theirs)}. It "
+        f"{_ranking(guesses)} random search with the same number of evaluations."
     )
 
 
+def _ranking(gap: pd.Series) -> str:
+    """How Li's method stands to a rival, from the interval for the rival's excess error."""
+    if gap["low"] > 0:
+        return "beats"
+    return "loses to" if gap["high"] < 0 else "cannot be told apart from"
+
+
 def _unseen(means: pd.Series) -> str:
-    ours = {name: scientific(means["unseen", name]) for name in (PROPOSED, "polynomial", "physics")}
+    ours = means["unseen"].map(scientific)
     return (
         "At a temperature left out of training, a test that the paper does not make, Li's method "
-        f"has a mean error of {ours[PROPOSED]}. A polynomial has {ours['polynomial']} and our "
-        f"default has {ours['physics']}, though we saw these data while designing our default."
+        f"has a mean error of {ours[PROPOSED]}. A polynomial has {ours['polynomial']} with its "
+        f"degrees tuned, and {ours[PLAIN]} with them fixed at (3, 2). Our default has "
+        f"{ours['physics']}. We saw these data before fixing those degrees, and while designing "
+        "our default."
+    )
+
+
+def _both_ways(means: pd.Series) -> str:
+    ours = means["random"].map(scientific)
+    return (
+        f"On a random third, our default has {ours['physics']} when it takes each test point as a "
+        f"new measurement, and {ours[TOLD]} when it is told at which of the calibration's "
+        "temperatures the point was measured. Only the first applies to a sensor in service."
     )
 
 

@@ -43,12 +43,19 @@ COMPENSATION = {
     "PSO, IMA, CIMA": "The search that tunes a model's settings: particle swarm optimization, the "
     "ions motion algorithm, or Li's chaotic version of that. A search of 50 × 30 moves 50 "
     "candidates 30 times. A method's name gives its search, its kernel and its model.",
+    "Random-Hybrid-LSSVM": "Li's model tuned by random search, as a baseline: the best of as many "
+    "uniform guesses as the other searches score.",
     "Fitness": "What a search minimises. For Li's methods it is the mean squared error on training "
     "points that are held back from the fit, one at a time (leave-one-out) or in five groups.",
     "polynomial": "The usual method in industry, as a baseline: a polynomial in the output and the "
-    "temperature reading, fitted by least squares.",
-    "physics": "sensorlab's default compensator, whose form follows the physics of the sensor's "
-    "bridge.",
+    "temperature reading, fitted by least squares. Its degrees are chosen by leaving soaks out.",
+    "polynomial (3, 2)": "The same with nothing chosen: cubic in the output, and quadratic in the "
+    "temperature reading. These degrees are known to suit this sensor.",
+    "physics": "sensorlab's default compensator. It fits the output as a smooth function of "
+    "pressure and temperature, in the form that the sensor's bridge suggests, and solves that for "
+    "the pressure. It takes each test point as a new measurement, made on another day.",
+    "physics, told the soaks": "The same fit, told which soak each test point belongs to, so that "
+    "it also removes that soak's own error. This helps only within the calibration run itself.",
 }
 CALIBRATION = {
     "Reference": "The true load, as the calibration's standard gave it.",

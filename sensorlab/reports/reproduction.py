@@ -18,7 +18,7 @@ from sensorlab.reports.page import Page
 from sensorlab.reports.saving import write_all
 from sensorlab.studies import FULL, Budget, tables
 from sensorlab.studies.running import Results
-from sensorlab.studies.trials import PREDICTORS, sequence
+from sensorlab.studies.trials import GUESSED, PLAIN, PREDICTORS, sequence
 
 TABLES = {
     "li2016.csv": tables.li_table,
@@ -28,7 +28,7 @@ TABLES = {
 }
 FILES = ("report.html", *TABLES)
 ROLES = {"physics": "our default", "auto": "our default"}
-ROLES |= dict.fromkeys(["polynomial", "last-value", "AR"], "baseline")
+ROLES |= dict.fromkeys([GUESSED, PLAIN, "polynomial", "last-value", "AR"], "a baseline")
 
 
 def describe(budget: Budget) -> str:
@@ -84,7 +84,7 @@ def _table(page: Page, frame: pd.DataFrame, columns: list[str], digits: str = ".
 
     rows = []
     for row in frame.to_dict("records"):
-        role = f" ({ROLES[row['method']]})" if row["method"] in ROLES else ""
+        role = f", {ROLES[row['method']]}" if row["method"] in ROLES else ""
         rows.append([row["method"] + role, *(cell(row[name], name) for name in columns)])
         theirs = [cell(row.get(f"printed {name}", np.nan), name, "[{}]", "") for name in columns]
         if any(theirs):

@@ -7,7 +7,7 @@ from scipy import stats
 from sensorlab.metrics import mape, rmse
 from sensorlab.resources import shipped
 from sensorlab.studies.running import Results
-from sensorlab.studies.trials import COMPENSATORS, INNER_SOAKS, PREDICTORS, Outcome, sequence
+from sensorlab.studies.trials import INNER_SOAKS, PREDICTORS, Outcome, sequence
 
 #: The number of Li's table for each test, on the training and on the test points.
 LI_TABLES = {
@@ -49,7 +49,7 @@ def li_table(results: Results) -> pd.DataFrame:
     """Li's four statistics of the averaged errors, and the worst single error of any run."""
     rows, paper = [], printed().drop(columns="seconds").add_prefix("printed ").to_dict("index")
     for (test, method), outcome in results.items():
-        for points in ("training", "test") if method in COMPENSATORS else ():
+        for points in () if method in PREDICTORS else ("training", "test"):
             errors, number = errors_of(outcome, points), LI_TABLES.get((test, points))
             row = {"test": test, "points": points, "method": method, "runs": len(errors)}
             row |= {"mean": errors.mean(), "worst": errors.max()}

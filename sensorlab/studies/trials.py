@@ -9,14 +9,23 @@ from sensorlab.compensation import LI_METHODS, Compensator
 from sensorlab.datasets import series
 from sensorlab.datasets.table1 import FIXED_SOAKS, load_calibration
 from sensorlab.optimize.base import whole
+from sensorlab.polynomial import Surface
 from sensorlab.prediction import ErrorPredictor
+from sensorlab.scaling import Scale
 from sensorlab.threads import threads_for
 
 COMPENSATORS = (*LI_METHODS, "polynomial", "physics")
+#: Li's model, tuned by as many uniform guesses as the other searches have evaluations.
+GUESSED = "Random-Hybrid-LSSVM"
+#: A cubic in the output times a quadratic in the reading, with nothing tuned.
+PLAIN = "polynomial (3, 2)"
+#: "physics" takes each test point as a new measurement. This one is told the point's soak.
+TOLD = "physics, told the soaks"
 PREDICTORS = ("NAPSO-SVM", "PSO-SVM", "GSO-SVM", "last-value", "AR", "auto")
 #: Each test's methods. "linear" is "random" with the search on the scale of Li's Eq 23.
 TESTS = {
-    **dict.fromkeys(["random", "fixed", "unseen"], COMPENSATORS),
+    "random": (*LI_METHODS, GUESSED, PLAIN, "polynomial", "physics", TOLD),
+    **dict.fromkeys(["fixed", "unseen"], (*LI_METHODS, PLAIN, "polynomial", "physics")),
     "linear": LI_METHODS[2:],
     **dict.fromkeys(["angle", "length", "noisy"], PREDICTORS),
 }
@@ -76,25 +85,44 @@ class Trial:
 
     def _fit(self, budget: dict) -> Outcome:
         table = load_calibration()
-        if self.test == "fixed":
-            train, _ = table.split(FIXED_SOAKS)
-        elif self.test == "unseen":
-            train = table[table.groups != table.soaks[1 + self.run % INNER_SOAKS]]
+        trained = training_points(self.test, self.run)
+        train, history = table[trained], []
+        if self.method == PLAIN:
+            scale = Scale.of(train.X)
+            estimates = Surface((3, 2)).fit(scale(train.X), train.y).predict(scale(table.X))
         else:
-            train, _ = table.random_third(self.run)
-        scale = "linear" if self.test == "linear" else "log"
-        model = Compensator(self.method, self.run, extrapolate=True, search_scale=scale, **budget)
-        model.fit(train.X, train.y, train.groups)
+            model = self._compensator(budget).fit(train.X, train.y, train.groups)
+            estimates = model.predict(table.X, groups=table.groups if self.method == TOLD else None)
+            history = model.search_.history if model.search_ else []
         return {
-            "errors": (model.predict(table.X) - table.y) / table.full_scale,
-            "trained": (table.X[:, None] == train.X).all(axis=2).any(axis=1),
-            "fitness": np.array([s.fun for s in model.search_.history] if model.search_ else []),
+            "errors": (estimates - table.y) / table.full_scale,
+            "trained": trained,
+            "fitness": np.array([step.fun for step in history]),
         }
+
+    def _compensator(self, budget: dict) -> Compensator:
+        method = {TOLD: "physics", GUESSED: "PSO-Hybrid-LSSVM"}.get(self.method, self.method)
+        scale = "linear" if self.test == "linear" else "log"
+        model = Compensator(method, self.run, extrapolate=True, search_scale=scale, **budget)
+        if self.method == GUESSED:  # a swarm that is scattered once, and never moves
+            model.set_params(population=model.population * model.iterations, iterations=1)
+        return model
 
     def _predict(self, budget: dict) -> Outcome:
         case = sequence(self.test)
         model = ErrorPredictor(self.method, case.window, self.run, **budget)
         return {"estimates": model.fit(case.values[: case.split]).predict(case.values)}
+
+
+def training_points(test: str, run: int) -> np.ndarray:
+    """A mask of the points of Table 1 that one run of a test trains on."""
+    table = load_calibration()
+    if test == "fixed":
+        return np.isin(table.groups, FIXED_SOAKS)
+    if test == "unseen":
+        return table.groups != table.soaks[1 + run % INNER_SOAKS]
+    train, _ = table.random_third(run)
+    return (table.X[:, None] == train.X).all(axis=2).any(axis=1)
 
 
 def sequence(test: str) -> series.ErrorSequence:
@@ -110,7 +138,7 @@ def plan(budget: Budget, tests: tuple[str, ...] = tuple(TESTS)) -> list[Trial]:
     """Every trial of a study. "unseen" leaves out one soak a run, in whole rounds of nine.
 
     >>> len(plan(FULL, ("random",))), len(plan(FULL, ("unseen",)))
-    (400, 432)
+    (550, 486)
     """
     trials = []
     for test in tests:

@@ -1,13 +1,15 @@
 """Lesson 12: where each of Li's methods errs."""
 
+from collections.abc import Callable, Mapping
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from sensorlab import plots
 from sensorlab.datasets.table1 import load_calibration
 from sensorlab.plots.reproduction import MAP_LABEL, TITLES, draw_map
-from sensorlab.studies.trials import COMPENSATORS, INNER_SOAKS, Budget, Trial
+from sensorlab.studies.trials import COMPENSATORS, INNER_SOAKS, Budget, Trial, training_points
 from sensorlab.widgets.controls import menu, slider
 from sensorlab.widgets.panel import Panel, moving
 
@@ -21,10 +23,11 @@ class ErrorMap(Panel):
     )
     slow = frozenset({"method", "test", "run"})
 
-    def __init__(self, budget: Budget) -> None:
-        self.budget, self.table, self.perform = budget, load_calibration(), cache(Trial.perform)
+    def __init__(self, budget: Budget, own: Mapping[str, Callable[..., Any]]) -> None:
+        self.budget, self.own, self.table = budget, own, load_calibration()
+        self.errors = cache(self._errors)
         super().__init__(
-            method=menu("Method", COMPENSATORS, "CIMA-Hybrid-LSSVM"),
+            method=menu("Method", [*own, *COMPENSATORS], next(iter(own), "CIMA-Hybrid-LSSVM")),
             test=menu("Test", {title: test for test, title in TITLES.items()}, "fixed"),
             run=slider("Run", 0, 0, INNER_SOAKS - 1, continuous_update=False),
         )
@@ -42,11 +45,17 @@ class ErrorMap(Panel):
         right.yaxis.set_major_formatter("{x:,.0f}")
         right.grid(axis="y")
 
+    def _errors(self, test: str, method: str, run: int) -> np.ndarray:
+        table, seen = self.table, training_points(test, run)
+        if method in self.own:
+            model = self.own[method](seed=run)
+            return model.fit(table.X[seen], table.y[seen]).predict(table.X) - table.y
+        outcome = Trial(test, method, run, self.budget.of(method)[1]).perform()
+        return table.full_scale * outcome["errors"]
+
     def update(self, changed: set[str]) -> str:
-        search = self.budget.of(self["method"])[1]
-        outcome = self.perform(Trial(self["test"], self["method"], self["run"], search))
-        table, seen = self.table, outcome["trained"]
-        errors = table.full_scale * outcome["errors"]
+        table, seen = self.table, training_points(self["test"], self["run"])
+        errors = self.errors(self["test"], self["method"], self["run"])
         self.mesh.set_array(errors.reshape(len(table.soaks), -1).T)
         self.dots.set_data(table.soaks.searchsorted(table.groups[seen]), table.y[seen] / 1000)
         sizes, test = np.abs(errors[~seen]), table[~seen]
@@ -60,6 +69,12 @@ class ErrorMap(Panel):
         )
 
 
-def error_map_explorer(budget: Budget = QUICK) -> Panel:
-    """Tune and fit one method on one split of the real sensor, with the budget's searches."""
-    return ErrorMap(budget)
+def error_map_explorer(
+    budget: Budget = QUICK, own: Mapping[str, Callable[..., Any]] | None = None
+) -> Panel:
+    """Tune and fit one method on one split of the real sensor, with the budget's searches.
+
+    ``own`` adds methods by name. Each is called with the run as its ``seed``, and gives a model
+    with ``fit(X, y)`` and ``predict(X)`` on raw counts.
+    """
+    return ErrorMap(budget, own or {})

@@ -1,5 +1,8 @@
 """Lesson 14: window, noise and method against a predictor's residuals."""
 
+from collections.abc import Callable, Mapping
+from typing import Any
+
 import numpy as np
 
 from sensorlab import plots
@@ -19,6 +22,15 @@ class ForecastExplorer(Panel):
     size = (8.8, 4.2)
     slow = frozenset({"case", "method", "window", "noise"})
 
+    def __init__(self, own: Mapping[str, Callable[[int], Any]]) -> None:
+        self.own = own
+        super().__init__(
+            case=menu("Sensor", list(_CASES)),
+            method=menu("Method", [*own, *METHODS], next(iter(own), "AR")),
+            noise=menu("Added noise", _NOISE),
+            window=slider("Window W", 16, 1, 60, continuous_update=False),
+        )
+
     def build(self) -> None:
         self.top, self.bottom = self.figure.subplots(2, 1, sharex=True)
 
@@ -27,7 +39,10 @@ class ForecastExplorer(Panel):
         series = add_noise(case.values, self["noise"])
         if changed & {"case", "noise"}:
             self._draw_sequence(case, series)
-        predictor = ErrorPredictor(method, window, population=10, iterations=5)
+        if method in self.own:
+            predictor = self.own[method](window)
+        else:
+            predictor = ErrorPredictor(method, window, population=10, iterations=5)
         estimates = predictor.fit(series[: case.split]).predict(series)
         j, first = np.arange(window, len(series)), case.split - window
         residuals, limit = series[window:] - estimates, 0.97 * self.bottom.get_ylim()[1]
@@ -59,16 +74,14 @@ class ForecastExplorer(Panel):
             ax.legend(loc="upper left", ncols=2, borderaxespad=0)
 
 
-def forecast_explorer() -> Panel:
+def forecast_explorer(own: Mapping[str, Callable[[int], Any]] | None = None) -> Panel:
     """Predict a simulated sequence. The searches get 10 candidates and 5 iterations.
+
+    ``own`` adds methods by name. Each is called with the window's length, and gives a model with
+    ``fit(s)``, and with ``predict(s)`` for every sample after the first window.
 
     Examples
     --------
     >>> forecast_explorer().set(method="NAPSO-SVM", window=8, noise=15)
     """
-    return ForecastExplorer(
-        case=menu("Sensor", list(_CASES)),
-        method=menu("Method", METHODS, "AR"),
-        noise=menu("Added noise", _NOISE),
-        window=slider("Window W", 16, 1, 60, continuous_update=False),
-    )
+    return ForecastExplorer(own or {})
