@@ -79,6 +79,8 @@ def rmse_curves(case: ErrorSequence, x: ArrayLike, errors: Mapping, **axis: str)
         "last-value": plots.GREY,
         "AR": plots.INK,
         "auto": plots.MODEL,
+        "linear only": plots.INK,
+        "free to choose": plots.MODEL,
     }
     for i, (name, values) in enumerate(errors.items()):
         ax.plot(x, values, marker=plots.MARKERS[i], color=roles.get(name), label=name)
