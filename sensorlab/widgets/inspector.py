@@ -1,8 +1,10 @@
-"""Lesson 15: the left-out errors and the budget of any calibration file."""
+"""Lesson 15: from any calibration file to its budget, its report and its C code."""
 
+import html
 import io
 import re
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -12,57 +14,69 @@ import numpy as np
 from sensorlab import plots
 from sensorlab.assessment import Assessment, assess
 from sensorlab.assessment.budget import directions, reference_term, two_digits
-from sensorlab.assessment.suspects import find_suspects
-from sensorlab.plots.budget import RING, reference_axis
+from sensorlab.calibration import Calibration
+from sensorlab.plots.budget import RING, label, reference_axis
 from sensorlab.plots.sensor import SWEEPS
 from sensorlab.readers import read_calibration
+from sensorlab.reports.compensation import save_compensation, summary, suspect_lines, untested
 from sensorlab.resources import shipped
-from sensorlab.widgets.controls import menu, slider, switch
+from sensorlab.widgets.controls import menu
 from sensorlab.widgets.panel import Panel
 
 _OPTIONS = "reference|output|reading|temperature|direction|sheet|decimal"
+#: The text boxes. What is typed in them belongs to one file, and never passes to another.
+_BOXES = ("columns", "certificate")
+
+
+@dataclass
+class _File:
+    """A path or an upload, what was typed for it, and its assessments by columns and method."""
+
+    source: Path | io.BytesIO
+    columns: str = ""
+    certificate: str = ""
+    results: dict[tuple[str, str], Assessment] = field(default_factory=dict)
+
+    def assessed(self, method: str) -> Assessment:
+        key = self.columns, method
+        if key not in self.results:
+            if isinstance(self.source, io.BytesIO):
+                self.source.seek(0)
+            options: dict[str, Any] = _named(self.columns)
+            self.results[key] = assess(read_calibration(self.source, **options), method)
+        result = self.results[key]
+        reference = reference_term(_certified(self.certificate, result.run))
+        terms = (reference, *result.budget.terms[1:])
+        return replace(result, budget=replace(result.budget, terms=terms))
 
 
 class Inspector(Panel):
-    """A reference uncertainty of 0 on the slider stands for one that is not known."""
+    """It saves only when asked, and only what is on show."""
 
     alt = "A calibration's errors at left-out temperatures, and the five terms of its budget."
     size = (8.8, 3.3)
-    slow = frozenset({"file", "upload", "columns", "model", "suspects"})
+    slow = frozenset({"file", "upload", "columns", "model"})
 
     def __init__(self, path: str | Path | None, columns: str) -> None:
-        self._files: dict[str, Any] = {
-            "simulated bench": shipped("data") / "simulated_bench.csv",
-            "Li's Table 1": shipped("data") / "li2016_table1.csv",
+        self._files = {
+            "simulated bench": _File(shipped("data") / "simulated_bench.csv", certificate="40 Pa"),
+            "Li's Table 1": _File(shipped("data") / "li2016_table1.csv"),
         }
         if path is not None:
-            self._files = {Path(path).name: path} | self._files
-        self._columns = {Path(path).name: columns} if path is not None else {}  # the user's files
-        self._results: dict[tuple, Assessment] = {}
+            self._files = {Path(path).name: _File(Path(path).expanduser(), columns)} | self._files
         self._shown: Assessment | None = None
-        example = "only if asked, as in: reference=Druck; output=U1"
+        self._problem = ""
+        self.findings, self.receipt = w.HTML(), w.HTML()
+        self.save_button = w.Button(button_style="primary", layout={"width": "auto"})
+        self.save_button.on_click(self._save_and_tell)
         super().__init__(
             file=menu("File", list(self._files)),
             upload=w.FileUpload(accept=".csv,.tsv,.txt,.dat,.xlsx"),
-            columns=w.Text(
-                columns,
-                description="Columns",
-                placeholder=example,
-                continuous_update=False,
-                layout={"width": "440px"},
-            ),
-            model=menu("Model", ["recommended", "physics", "polynomial"]),
-            suspects=switch("Drop suspect points"),
-            reference=slider(
-                "Certificate, k = 2 (% FS)",
-                0.02,
-                0.0,
-                0.2,
-                0.005,
-                readout_format=".3f",
-                layout={"width": "400px"},
-            ),
+            model=menu("Model", ["physics", "polynomial"]),
+            columns=_box("Columns", "only if asked, as in: reference=Druck; output=U1", "440px"),
+            certificate=_box("Certificate (k = 2)", "unknown; type 40, or 0.02 %", "340px"),
         )
+        self.view.children += (self.findings, self.save_button, self.receipt)
 
     @property
     def result(self) -> Assessment:
@@ -71,12 +85,31 @@ class Inspector(Panel):
             raise ValueError(self._problem)
         return self._shown
 
+    def save(self) -> list[Path]:
+        """Write the report, the model and its C code to a new folder that is named for the file."""
+        result, name = self.result, Path(self._files[self["file"]].source.name).stem
+        folders = (Path(f"{name}-compensation" + (f"-{n}" if n > 1 else "")) for n in count(1))
+        return save_compensation(result, next(f for f in folders if not f.exists()).resolve())
+
+    def _save_and_tell(self, _: w.Button) -> None:
+        try:
+            paths = self.save()
+        except (ValueError, OSError) as error:
+            text = f"Nothing was saved. {error}"
+        else:
+            text = (
+                f"Saved the {self.result.model.method} model of {self.result.run.source} in "
+                f"{paths[0].parent}, as {', '.join(path.name for path in paths)}."
+            )
+        self.receipt.value = _paragraphs([text])
+
     def build(self) -> None:
         self.left, self.right = self.figure.subplots(1, 2)
         self.figure.set_layout_engine("none")  # fixed margins leave room for any file's labels
-        self.left.set_position((0.09, 0.15, 0.46, 0.76))
+        self.left.set_position((0.11, 0.15, 0.44, 0.76))
         self.right.set_position((0.68, 0.15, 0.3, 0.76))
         self.left.locator_params("x", nbins=5)
+        self.right.locator_params("x", nbins=4)
         self.left.axhline(0, color=plots.GREY, lw=0.8)
         self.dots = {s: self.left.plot([], [], ls="", alpha=0.7, **SWEEPS[s])[0] for s in SWEEPS}
         (self.rings,) = self.left.plot([], [], ms=13, **RING)
@@ -84,100 +117,125 @@ class Inspector(Panel):
             ncols=2, loc="lower right", bbox_to_anchor=(1, 0.97), handletextpad=0
         )
         names = ["reference", "ADC step", "repeatability", "hysteresis", "model"]
-        self.bars = self.right.barh(names, 1, 0.6, color=plots.GREY, animated=True)
-        self.values = [
-            self.right.text(0, i, "", va="center", animated=True, parse_math=False)
-            for i in range(5)
-        ]
-        self.right.set(xlim=(0, 0.1), xlabel="Standard uncertainty (% of full scale)")
+        self.bars = self.right.barh(names, 1, 0.6, color=plots.GREY)
+        self.values = [self.right.text(0, i, "", va="center", parse_math=False) for i in range(5)]
         self.right.invert_yaxis()
 
     def update(self, changed: set[str]) -> str:
+        self._shown, self._problem = None, "No file is on show."
+        self.findings.value = self.receipt.value = ""
+        self.save_button.disabled, self.save_button.description = True, "Nothing to save"
         if "upload" in changed and self["upload"]:
             self._receive(self["upload"][-1])
-        if changed & {"file", "upload"}:  # only the simulated file's certificate is known
-            self.controls["reference"].value = 0.02 * (self["file"] == "simulated bench")
-            if "columns" not in changed:
-                self.controls["columns"].value = self._columns.get(self["file"], "")
-        if self["file"] in self._columns:
-            self._columns[self["file"]] = self["columns"]
-        if changed & self.slow:
-            try:
-                self._shown, self._problem = self._assess(), ""
-            except (ValueError, OSError) as error:
-                self._shown, self._problem = None, str(error)
-            self._draw_errors()
-        if self._shown is None:
+        file, first = self._files[self["file"]], changed == set(self.controls)
+        for box in _BOXES:
+            if box in changed and not first:
+                setattr(file, box, self[box])
+            self.controls[box].value = getattr(file, box)
+        try:
+            self._shown = file.assessed(self["model"])
+        except (ValueError, OSError) as error:
+            self._problem = _in_our_words(str(error))
+        self.picture.layout.display = "none" if self._shown is None else None
+        if (result := self._shown) is None:
             return self._problem
-        run, budget = self._shown.run, self._shown.budget
-        given = reference_term(self["reference"] / 100 * run.full_scale or None)
-        budget = replace(budget, terms=(given, *budget.terms[1:]))
-        self._shown = replace(self._shown, budget=budget)
-        largest = max(budget.terms, key=lambda term: term.value or 0)
-        for bar, text, term in zip(self.bars, self.values, budget.terms, strict=True):
-            colour = plots.MARK if term is largest else plots.GREY
-            bar.set(width=100 * (term.value or 0) / run.full_scale, color=colour)
-            value = "unknown" if term.value is None else f"{two_digits(term.value)} {run.unit}"
-            text.set(x=bar.get_width(), text=f" {value}")
-        about = f"{len(run)} points in {len(run.soaks)} soaks; {self._shown.model.method} model."
-        total = f"{'≥' if budget.missing else '='} {two_digits(budget.expanded)} {run.unit}"
-        return f"{about} Expanded uncertainty {total}. Largest term: {largest.name}."
+
+        self._draw_errors(result)
+        self._draw_budget(result)
+        findings = summary(result), suspect_lines(result), untested(result)
+        notes = ["How the file was read:", *getattr(result.run, "notes", ())]
+        self.findings.value = _paragraphs([" ".join(lines) for lines in (*findings, notes)])
+        self.save_button.disabled = False
+        self.save_button.description = f"Save the report and C code for {self['file']}"
+        soaks = "one soak" if len(result.run.soaks) == 1 else f"{len(result.run.soaks)} soaks"
+        return f"Read {len(result.run):,} points in {soaks} from {result.run.source}."
 
     def _receive(self, upload: Any) -> None:
-        """Show an upload. It inherits the Columns box only if that belongs to no other file."""
-        name, self._results = upload["name"], {}
-        self._columns.setdefault(name, "" if self["file"] in self._columns else self["columns"])
-        self._files[name] = file = io.BytesIO(upload["content"])
-        file.name = name
+        """Show an upload. It replaces an earlier one of its name."""
+        source = io.BytesIO(upload["content"])
+        source.name = name = upload["name"]
+        self._files[name] = _File(source)
         self.controls["file"].options = list(self._files)
         self.controls["file"].value = name
 
-    def _assess(self) -> Assessment:
-        columns = self._columns.get(self["file"], "")
-        key = (self["file"], columns, self["model"], self["suspects"])
-        if key not in self._results:
-            if isinstance(file := self._files[self["file"]], io.BytesIO):
-                file.seek(0)
-            run = read_calibration(file, **_named(columns))
-            if self["suspects"]:
-                dropped = [suspect.index for suspect in find_suspects(run)]
-                run = run[np.array([i not in dropped for i in range(len(run))])]
-            method = None if self["model"] == "recommended" else self["model"]
-            self._results[key] = assess(run, method)
-        return self._results[key]
-
-    def _draw_errors(self) -> None:
-        for ax in (self.left, self.right):
-            ax.set_visible(self._shown is not None)
-        if (result := self._shown) is None:
-            return
-        run = result.run
-        errors = result.left_out.get(result.model.method, result.residuals)
-        errors = 100 * errors / run.full_scale
-        way = directions(run)
+    def _draw_errors(self, result: Assessment) -> None:
+        run, sound, way = result.run, result.sound, directions(result.run)
+        tested = result.model.method in result.left_out
+        errors = result.left_out[result.model.method] if tested else result.residuals
+        errors = np.where(sound, 100 * errors / run.full_scale, np.nan)
         for sign, dots in self.dots.items():
             dots.set_data(run.y[way == sign], errors[way == sign])
-        points = [suspect.index for suspect in result.suspects if suspect.index is not None]
-        self.rings.set_data(run.y[points], errors[points])
+        edge = 1.3 * np.nanmax(np.abs(errors))  # a wild point must not flatten the others
+        strays = 100 * result.residuals[~sound] / run.full_scale
+        self.rings.set_data(run.y[~sound], strays.clip(-edge, edge))
         self.key.set_visible(run.direction is not None)
-        kind = "Left-out errors" if result.left_out else "Training errors"
+        kind = "Left-out errors" if tested else "Training errors"
         self.left.set_title(kind + " (simulated)" * run.source.startswith("simulated"))
         reference_axis(self.left.xaxis, run)
         self.left.set_ylabel("Error (% of full scale)")
         self.left.relim()
         self.left.autoscale_view()
-        largest = max(term.value or 0 for term in result.budget.terms) / run.full_scale
-        self.right.set_xlim(0, 1.35 * max(0.1, 100 * largest))  # with room for the values
+
+    def _draw_budget(self, result: Assessment) -> None:
+        run, terms = result.run, result.budget.terms
+        largest = max(terms, key=lambda term: term.value or 0)
+        for bar, text, term in zip(self.bars, self.values, terms, strict=True):
+            colour = plots.MARK if term is largest else plots.GREY
+            bar.set(width=term.value or 0, color=colour)
+            value = "unknown" if term.value is None else f"{two_digits(term.value)} {run.unit}"
+            text.set(x=bar.get_width(), text=f" {value}")
+        self.right.set_xlabel(label("Standard uncertainty", run.unit))
+        self.right.set_xlim(0, 1.45 * (largest.value or 1))  # with room for the values
+
+
+def _box(name: str, example: str, width: str) -> w.Text:
+    look = {"style": {"description_width": "initial"}, "layout": {"width": width}}
+    return w.Text(description=name, placeholder=example, continuous_update=False, **look)
+
+
+def _paragraphs(texts: list[str]) -> str:
+    look = 'style="line-height:1.5; margin:0 0 0.6em"'
+    return "".join(f"<p {look}>{html.escape(text)}</p>" for text in texts if text)
+
+
+def _in_our_words(message: str) -> str:
+    """A reader's message, with the Columns box in place of its command-line options."""
+    plain, options = re.subn(rf" \(--({_OPTIONS})[^)]*\)", "", message)
+    return f"{plain} Type that in the Columns box." if options else message
 
 
 def _named(text: str) -> dict[str, str]:
     """The arguments of ``read_calibration`` in text such as "reference=Druck; output=U1"."""
-    pairs = [re.fullmatch(rf"\s*({_OPTIONS})\s*=(.+)", p) for p in text.split(";") if p.strip()]
+    parts = filter(str.strip, text.split(";"))
+    pairs = [re.fullmatch(rf"\s*({_OPTIONS})\s*=(.+)", part, re.IGNORECASE) for part in parts]
     if not all(pairs):
-        raise ValueError(f"Write Columns as role=heading; role=heading. The roles: {_OPTIONS}.")
-    return {pair[1]: pair[2].strip(" \"'") for pair in pairs if pair}
+        roles = _OPTIONS.replace("|", ", ")
+        raise ValueError(f"Write Columns as role=heading; role=heading. The roles: {roles}.")
+    return {pair[1].lower(): pair[2].strip(" \"'") for pair in pairs if pair}
+
+
+def _certified(text: str, run: Calibration) -> float | None:
+    """The expanded uncertainty, in the run's unit, that is typed as "40", "40 Pa" or "0.02 %"."""
+    if not text.strip():
+        return None
+    typed = re.fullmatch(r"[±\s]*(\d*[.,]?\d+(?:[eE][-+]?\d{1,2})?)\s*(.*?)\s*", text)
+    if typed and re.fullmatch(r"[1-9]\d{0,2},\d{3}", typed[1]):
+        raise ValueError(f"The comma in {typed[1]} could mean two things. Type it without one.")
+    if typed:
+        value, unit = float(typed[1].replace(",", ".")), typed[2]
+        if unit in ("", run.unit):
+            return value
+        if re.fullmatch(r"%\s*(FS)?", unit, re.IGNORECASE):
+            return value / 100 * run.full_scale
+    raise ValueError(
+        f'Cannot use "{text}" as a certificate. Type a number in '
+        f'{run.unit or "the unit of the reference"}, or a share of full scale such as "0.02 %".'
+    )
 
 
 def calibration_inspector(path: str | Path | None = None, columns: str = "") -> Inspector:
-    """Inspect the simulated bench file, Table 1, the file at ``path`` or one that is uploaded."""
+    """Inspect the simulated bench file, Table 1, the file at ``path`` or one that is uploaded.
+
+    Its button saves the report, the model and the C code, as ``sensorlab compensate`` does.
+    """
     return Inspector(path, columns)

@@ -1,0 +1,135 @@
+"""Lesson 15's route from a student's file to a saved report and C code."""
+
+import html
+import json
+from datetime import datetime
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pytest
+
+from sensorlab import Compensator, widgets
+
+LOADS, SOAKS = np.meshgrid(np.arange(0, 1001, 200), [-10, 10, 30, 50])
+NOISE = np.random.default_rng(0).normal(0, 3, LOADS.shape)
+OUTPUTS = (120_000 + 210 * LOADS * (1 - 3e-4 * SOAKS) + 95 * SOAKS + NOISE).round()
+
+
+def scale(outputs=OUTPUTS, header="Force (N),Temperature (°C),Raw"):
+    """A simulated scale's file."""
+    rows = zip(LOADS.flat, SOAKS.flat, outputs.flat, strict=True)
+    return "\n".join([header, *(f"{load},{soak},{output:.0f}" for load, soak, output in rows)])
+
+
+def upload(panel, name, text):
+    content = memoryview(text.encode())
+    about = {"type": "", "size": len(content), "last_modified": datetime(2025, 1, 1)}
+    panel.controls["upload"].value = [{"name": name, "content": content, **about}]
+
+
+def saved(name):
+    return html.unescape(Path(name).read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def panel(tmp_path, monkeypatch):
+    """The inspector as the lesson opens it, in an empty folder, after an upload."""
+    monkeypatch.chdir(tmp_path)
+    panel = widgets.calibration_inspector()
+    upload(panel, "mine.csv", scale())
+    return panel
+
+
+def test_the_save_names_its_source_and_its_path_and_holds_that_sensor(panel, tmp_path):
+    assert "mine.csv" in panel.save_button.description
+    panel.save_button.click()
+    folder = tmp_path.resolve() / "mine-compensation"
+    assert f"model of mine.csv in {folder}," in html.unescape(panel.receipt.value)
+    assert "mine.csv" in saved(folder / "report.html") and "mine.csv" in saved(folder / "model.c")
+    output = 120_000 + 210 * 500 * (1 - 3e-4 * 20) + 95 * 20
+    value = Compensator.load(folder / "model.json").predict([[output, 20]])
+    assert value == pytest.approx(500, abs=0.1)
+
+
+def test_a_second_save_leaves_the_first_alone(panel):
+    first = panel.save()
+    before = [path.read_bytes() for path in first]
+    panel.set(model="polynomial")
+    assert panel.save()[0].parent.name == "mine-compensation-2"
+    assert [path.read_bytes() for path in first] == before
+
+
+def test_a_point_that_was_left_out_is_on_show_and_in_every_record(panel):
+    outputs = OUTPUTS.copy()
+    outputs[1, 3] += 9000
+    upload(panel, "spike.csv", scale(outputs))
+    report, model, _ = map(saved, panel.save())
+    point = f"10 °C and 600 N (output {outputs[1, 3]:.0f})"
+    assert point in report and point in panel.findings.value and "None stands out" not in report
+    assert "reference 600" in json.dumps(json.loads(model)["notes"])
+    assert list(panel.rings.get_xdata()) == [600] and np.isfinite(panel.rings.get_ydata()).all()
+
+
+def test_any_certificate_can_be_given_for_an_upload_and_reaches_the_report(panel):
+    assert "reference" in panel.result.budget.missing  # not the simulated file's certificate
+    typed = {"0.25 %": 2.5, "0,008% FS": 0.08, "± 0.4 N": 0.4, "3e-2": 0.03, " 7 ": 7}
+    for text, newtons in typed.items():
+        panel.set(certificate=text)
+        assert panel.result.budget["reference"] == pytest.approx(newtons / 2)
+    assert "The certificate's 7, divided by 2." in saved(panel.save()[0])
+    panel.set(file="simulated bench")
+    assert panel.result.budget["reference"] == 20
+    panel.set(file="mine.csv")
+    assert panel.result.budget["reference"] == 3.5
+
+
+def test_an_unclear_certificate_is_refused(panel):
+    for text in ["0.4 kN", "-1", "good", "1,500", "nan"]:
+        panel.set(certificate=text)
+        assert text in panel.readout.value and panel.save_button.disabled
+
+
+def test_a_file_that_fails_to_read_saves_nothing(panel, tmp_path):
+    upload(panel, "notes.csv", "Remember to\ncalibrate it")
+    assert "notes.csv" in panel.readout.value and panel.save_button.disabled
+    assert not panel.findings.value
+    panel.save_button.click()
+    assert "Nothing was saved" in panel.receipt.value
+    with pytest.raises(ValueError, match=r"gone\.csv"):
+        widgets.calibration_inspector("gone.csv").save()
+    assert not list(tmp_path.iterdir())
+
+
+def test_run_all_saves_nothing(panel, tmp_path):
+    notebook = nbformat.read(Path(__file__).parents[1] / "notebooks/15_your_own_sensor.ipynb", 4)
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    assert "calibration_inspector()" in code and "save" not in code
+    assert panel.result.run.source == "mine.csv" and not list(tmp_path.iterdir())
+
+
+def test_a_receipt_does_not_outlast_what_it_was_for(panel):
+    panel.save_button.click()
+    panel.set(file="Li's Table 1")
+    assert not panel.receipt.value and "Table 1" in panel.save_button.description
+
+
+def test_unclear_columns_are_asked_about_and_stay_with_their_file(panel):
+    upload(panel, "wert.csv", scale(header="Kraftwert,Temperature,Wert"))
+    assert "Columns box" in panel.readout.value and "--" not in panel.readout.value
+    with pytest.raises(ValueError, match="Wert"):
+        _ = panel.result
+    panel.controls["columns"].value = "reference=Kraftwert; Output=Wert"
+    np.testing.assert_array_equal(panel.result.run.X[:, 0], OUTPUTS.ravel())
+
+    upload(panel, "next.csv", scale())  # it has no column "Wert"
+    assert panel["columns"] == "" and panel.result.run.source == "next.csv"
+    panel.set(file="wert.csv")
+    assert "Output=Wert" in panel["columns"] and panel.result.run.source == "wert.csv"
+
+
+def test_a_path_keeps_the_columns_that_came_with_it(tmp_path):
+    path = tmp_path / "odd.csv"
+    path.write_text(scale(header="A,Temperature,B"), encoding="utf-8")
+    panel = widgets.calibration_inspector(path, "reference=A; output=B")
+    np.testing.assert_array_equal(panel.result.run.y, LOADS.ravel())
