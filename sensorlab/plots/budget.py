@@ -6,6 +6,7 @@ from matplotlib.axis import Axis
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import ScalarFormatter
+from scipy.special import stdtrit
 
 from sensorlab import plots
 from sensorlab.assessment import Assessment, Budget
@@ -69,6 +70,22 @@ def adding_errors(parts: dict[str, np.ndarray], unit: str) -> Figure:
             ax.axvline(edge, color=plots.INK, ls="--", lw=1)
         ax.set(title=f"{name}: s = {errors.std():.1f} {unit}", xlabel=f"Simulated error ({unit})")
     axes[0].set_ylabel(f"Density (1/{unit})")
+    return fig
+
+
+def coverage_factors(marked: list[float]) -> Figure:
+    """Student's t for 95 % against the degrees of freedom, with its value at the marked ones."""
+    freedom = np.geomspace(1.8, 100, 100)
+    fig, ax = plots.figure(size=(7, 2.9))
+    ax.axhline(2, color=plots.GREY, ls="--", lw=1)
+    ax.plot(freedom, stdtrit(freedom, 0.975), color=plots.MODEL)
+    for nu in marked:
+        k = stdtrit(nu, 0.975)
+        ax.plot(nu, k, "o", color=plots.MARK)
+        ax.annotate(f"ν = {nu:g}: k = {k:.1f}", (nu, k), (5, 7), textcoords="offset points")
+    ax.set(xscale="log", xticks=[2, 5, 10, 20, 50, 100], ylim=(1.5, 5))
+    ax.set(xlabel="Degrees of freedom ν", ylabel="Coverage factor k for 95 %")
+    ax.xaxis.set_major_formatter("{x:g}")
     return fig
 
 

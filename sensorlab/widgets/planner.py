@@ -19,8 +19,8 @@ def _rms(values: np.ndarray, rows: int) -> np.ndarray:
 
 class SoakPlanner(Panel):
     alt = (
-        "The error that the physics model expects at each temperature, as a curve that dips at "
-        "the chosen soaks, and the error that it makes at each of the eleven soaks."
+        "The error that the physics model expects on another day, as a curve against "
+        "temperature, and the error that it makes at each of the eleven soaks."
     )
 
     def build(self) -> None:
@@ -36,7 +36,7 @@ class SoakPlanner(Panel):
         self.off_scale = moving(ax, "^", plots.TEST, ms=8, clip_on=False, label="off the scale")
         self.off_scale.set_in_layout(False)
         ax.set(xlabel="Temperature (°C)", xlim=(-23, 73), xticks=self.run.soaks)
-        ax.set(ylabel="RMS error (Pa)", yscale="log", ylim=(0.1, CEILING))
+        ax.set(ylabel="RMS error (Pa)", yscale="log", ylim=(0.3, CEILING))
         ax.yaxis.set_major_formatter("{x:,g}")
         ax.grid(axis="y")
         self.figure.legend(loc="outside upper center", ncols=4, columnspacing=1, handletextpad=0.4)
