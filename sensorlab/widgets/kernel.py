@@ -1,13 +1,15 @@
 """Lesson 05: a local kernel, a global one, and their mixtures."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import ipywidgets as w
 import numpy as np
 
 from sensorlab import plots
 from sensorlab.datasets.table1 import load_calibration
-from sensorlab.kernels import RBF, Polynomial
+from sensorlab.kernels import Hybrid, KernelFunction, Polynomial
 from sensorlab.lssvm import LSSVM
 from sensorlab.metrics import rmse
 from sensorlab.plots.model import draw_zeros
@@ -25,8 +27,13 @@ class KernelExplorer(Panel):
     )
     size = (8.8, 3.3)
 
-    def __init__(self, local: LocalKernel, **controls: w.ValueWidget) -> None:
-        self.local = local
+    def __init__(
+        self,
+        hybrid: Callable[..., KernelFunction],
+        model: Callable[..., Any],
+        **controls: w.ValueWidget,
+    ) -> None:
+        self.hybrid, self.model = hybrid, model
         super().__init__(**controls)
 
     def build(self) -> None:
@@ -50,18 +57,18 @@ class KernelExplorer(Panel):
         right.set_title("The fit")
         right.legend(loc="upper left")
 
-    def parts(self, A: np.ndarray, B: np.ndarray) -> np.ndarray:
-        """The global and the local term of the kernel."""
-        polynomial = self["weight"] * Polynomial(self["degree"], self["offset"])(A, B)
-        return np.array([polynomial, (1 - self["weight"]) * self.local(A, B, self["sigma"])])
+    def kernel(self, weight: float) -> KernelFunction:
+        """The hybrid that the sliders describe, with this share of the polynomial."""
+        return self.hybrid(self["sigma"], self["degree"], self["offset"], weight)
 
     def update(self, changed: set[str]) -> str:
         X, dense = self.scale(self.T[:, None]), self.scale(self.dense[:, None])
-        parts = self.parts(dense, X[self.T == 27])[..., 0]
-        total, seen = parts.sum(axis=0), self.seen
-        for line, k in zip(self.shapes, [total, *parts], strict=True):
-            line.set_data(self.dense, k / np.abs(total).max())
-        model = LSSVM(lambda A, B: self.parts(A, B).sum(axis=0), self["C"])
+        weight, seen = self["weight"], self.seen
+        total, trend, detail = (self.kernel(k)(dense, X[self.T == 27]) for k in (weight, 1.0, 0.0))
+        shapes = [total, weight * trend, (1 - weight) * detail]
+        for line, k in zip(self.shapes, shapes, strict=True):
+            line.set_data(self.dense, k[:, 0] / np.abs(total).max())
+        model = self.model(self.kernel(weight), self["C"])
         try:
             model.fit(X[seen], self.zero[seen])
         except ValueError as refusal:
@@ -72,10 +79,27 @@ class KernelExplorer(Panel):
         return f"RMS error: {train:,.0f} counts in training, {test:,.0f} on the test soaks."
 
 
-def kernel_explorer(local: LocalKernel | None = None) -> Panel:
-    """The hybrid kernel on the sensor's zero drift. ``local(A, B, sigma)`` replaces its RBF."""
+def _mixed(
+    local: LocalKernel, sigma: float, degree: int, offset: float, weight: float
+) -> KernelFunction:
+    """The hybrid kernel, with ``local`` in the place of its RBF."""
+    return weight * Polynomial(degree, offset) + (lambda A, B: (1 - weight) * local(A, B, sigma))
+
+
+def kernel_explorer(
+    local: LocalKernel | None = None,
+    *,
+    hybrid: Callable[..., KernelFunction] = Hybrid,
+    model: Callable[..., Any] = LSSVM,
+) -> Panel:
+    """The hybrid kernel on the sensor's zero drift.
+
+    ``hybrid(sigma, degree, offset, weight)`` makes the kernel and ``model(kernel, C)`` the LSSVM:
+    pass your own classes. Or pass ``local(A, B, sigma)``, to be mixed in place of the RBF.
+    """
     return KernelExplorer(
-        local or (lambda A, B, sigma: RBF(sigma)(A, B)),
+        partial(_mixed, local) if local else hybrid,
+        model,
         weight=slider("Share λ", 0.0, 0, 1, 0.01),
         sigma=log_slider("Width σ", 0.2, 0.01, 10),
         C=log_slider("C", 1000, 0.1, 1e6),

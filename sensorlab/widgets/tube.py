@@ -1,9 +1,13 @@
 """Lesson 11: ε and C against the support vectors."""
 
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as w
 import numpy as np
 
 from sensorlab.datasets.table1 import load_calibration
-from sensorlab.kernels import RBF
+from sensorlab.kernels import RBF, KernelFunction
 from sensorlab.lssvm import LSSVM
 from sensorlab.plots.svr import GRID, LOOKS, Tube
 from sensorlab.scaling import Scale
@@ -14,6 +18,10 @@ from sensorlab.widgets.panel import Panel, moving
 
 class TubeExplorer(Panel):
     alt = "An SVR's tube around the sensor's bow, beside an LSSVM, and each point's multiplier."
+
+    def __init__(self, lssvm: Any, kernel: KernelFunction, **controls: w.ValueWidget) -> None:
+        self.lssvm, self.kernel = lssvm, kernel
+        super().__init__(**controls)
 
     def build(self) -> None:
         run = load_calibration()
@@ -29,8 +37,8 @@ class TubeExplorer(Panel):
     def update(self, changed: set[str]) -> str:
         y = self.bow + self["slip"] * self.spot
         if "slip" in changed:
-            self.rival.set_data(GRID, LSSVM(RBF(1.0), 1000).fit(self.X, y).predict(GRID))
-        model = SVR(RBF(1.0), self["C"], self["epsilon"]).fit(self.X, y)
+            self.rival.set_data(GRID, self.lssvm.fit(self.X, y).predict(GRID))
+        model = SVR(self.kernel, self["C"], self["epsilon"]).fit(self.X, y)
         inside, on, outside = self.tube.show(model, y)
         miss = np.abs(model.predict(self.X) - self.bow).max()
         return (
@@ -39,14 +47,20 @@ class TubeExplorer(Panel):
         )
 
 
-def tube_explorer() -> Panel:
+def tube_explorer(
+    model: Callable[..., Any] = LSSVM, rbf: Callable[[float], KernelFunction] = RBF
+) -> Panel:
     """Set an SVR's ε and C on one soak of Table 1, and make one of its points wrong.
+
+    ``model(kernel, C)`` makes the LSSVM and ``rbf(sigma)`` the kernel: pass your own classes.
 
     Examples
     --------
     >>> tube_explorer().set(epsilon=50, slip=0)
     """
     return TubeExplorer(
+        model(rbf(1.0), 1000),
+        rbf(1.0),
         epsilon=slider("ε (Pa)", 20, 0, 250, 2),
         C=log_slider("C (Pa)", 1e4, 10, 1e6),
         slip=slider("Slip (Pa)", 250, -500, 500, 10),

@@ -1,7 +1,9 @@
 """Lesson 06: the landscape of the cross-validation score over σ and C."""
 
+from collections.abc import Callable
 from functools import cache
 
+import ipywidgets as w
 import numpy as np
 
 from sensorlab import plots
@@ -14,6 +16,7 @@ from sensorlab.widgets.controls import log_slider, menu
 from sensorlab.widgets.panel import Panel, moving
 
 SIGMAS, PRICES = np.logspace(-1, 2, 25), np.logspace(0, 16, 33)
+ClosedForm = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
 
 
 class ValidationExplorer(Panel):
@@ -22,6 +25,10 @@ class ValidationExplorer(Panel):
         "valley and a hatched band at the top. Right: each point's training and held-out residual."
     )
     slow = frozenset({"leave"})
+
+    def __init__(self, closed_form: ClosedForm | None, **controls: w.ValueWidget) -> None:
+        self.closed_form = closed_form
+        super().__init__(**controls)
 
     def build(self) -> None:
         self.train, _ = load_calibration().random_third()
@@ -52,6 +59,17 @@ class ValidationExplorer(Panel):
         scores = cv_mse(self.X, self.train.y, kernels, prices, groups, max_condition=np.inf)
         return np.sqrt(scores).reshape(len(PRICES), -1)
 
+    def _score(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> float:
+        """The held-out mean square of the chosen candidate, or infinity if there is none."""
+        kernel, C = RBF(self["sigma"]), self["C"]
+        if self.closed_form is None or self["leave"] == "soak":
+            return cv_mse(X, y, [kernel], [C], groups, np.inf)[0]
+        try:
+            with np.errstate(all="ignore"):
+                return float(np.mean(self.closed_form(kernel(X), y.copy(), C) ** 2))
+        except np.linalg.LinAlgError:
+            return np.inf
+
     def update(self, changed: set[str]) -> str:
         if "leave" in changed:
             self.mesh.set_array(np.ma.masked_invalid(self.surface(self["leave"])))
@@ -67,18 +85,19 @@ class ValidationExplorer(Panel):
             self.fitted.set_data([], [])
             self.held_out.set_data([], [])
         self.refusal.set_visible(not np.size(self.held_out.get_xdata()))
-        forward, backward = (
-            cv_mse(X[::step], y[::step], [kernel], [C], groups[::step], np.inf)[0] ** 0.5
-            for step in (1, -1)
-        )
-        if np.isinf(forward + backward):
+        forward, backward = (self._score(X[::k], y[::k], groups[::k]) ** 0.5 for k in (1, -1))
+        if not np.isfinite(forward + backward):
             return "No score: rounding has swallowed 1/C, and the matrix cannot be factored."
         return f"Held-out RMS error: {forward:,.3f} Pa. With the rows reversed: {backward:,.3f} Pa."
 
 
-def validation_explorer() -> Panel:
-    """Cross-validate an RBF LSSVM on a random third of the real sensor's points."""
+def validation_explorer(closed_form: ClosedForm | None = None) -> Panel:
+    """Cross-validate an RBF LSSVM on a random third of the real sensor's points.
+
+    Your own ``closed_form(K, y, C)``, if given, finds the two leave-one-out scores.
+    """
     return ValidationExplorer(
+        closed_form,
         sigma=log_slider("Width σ", 1.0, SIGMAS[0], SIGMAS[-1]),
         C=log_slider("C", 1e4, PRICES[0], PRICES[-1]),
         leave=menu("Leave out", {"one point": "point", "one soak": "soak"}),
