@@ -83,7 +83,8 @@ def _mixed(
     local: LocalKernel, sigma: float, degree: int, offset: float, weight: float
 ) -> KernelFunction:
     """The hybrid kernel, with ``local`` in the place of its RBF."""
-    return weight * Polynomial(degree, offset) + (lambda A, B: (1 - weight) * local(A, B, sigma))
+    trend = Polynomial(degree, offset)
+    return lambda A, B: weight * trend(A, B) + (1 - weight) * np.asarray(local(A, B, sigma))
 
 
 def kernel_explorer(
