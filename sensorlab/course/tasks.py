@@ -5,7 +5,6 @@ import dis
 import inspect
 import json
 import linecache
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
@@ -204,11 +203,6 @@ class Course:
         self.keys = {record["lesson"]: Key(record, self) for record in records}
         in_order = [self.keys[number] for number in sorted(self.keys)]
         self.builds = {name: task for key in in_order for name, task in key.builds.items()}
-        for path in Path(os.environ.get("MYLAB_DRAFTS", os.devnull)).glob("[a-z]*.py"):
-            draft = {"name": path.stem, "is_build": True, "model": path.read_text(encoding="utf-8")}
-            draft |= {"blank": "", "checkers": [], "mistakes": {}, "carries": []}
-            key = Key({"lesson": 0, "tasks": [draft]}, self)
-            self.builds.setdefault(path.stem, key.builds[path.stem])
 
     @classmethod
     def beside(cls, folder: Path, *preferred: Path) -> "Course":
