@@ -21,15 +21,16 @@ from sensorlab.course.grading.classroom import Classroom
 
 #: The hidden tests as a module, which the peer's test cells call inside the student's kernel.
 HIDDEN = """
-import inspect, pickle
-from sensorlab.course.checks import expect, require
-from sensorlab.course.grading.kernel import evaluate
-from sensorlab.course.grading.packing import unpack
-marks = lambda marks: lambda test: test
+import inspect
+from sensorlab.course.grading.advice import TOOLS
+from sensorlab.course.grading.packing import pack, unpack
+globals().update(TOOLS)
+marks = lambda *_: lambda test: test
 def passes(tests, names):
     def ask(code, **inputs):
-        return unpack(evaluate(names, pickle.dumps((code, inputs))))
+        return unpack(pack(eval(code, names | inputs)))
     offered = {"ask": ask, "truth": unpack(TRUTHS[names["STUDENT_ID"]])}
+    offered["data"] = names["assignment"].data
     for test in map(globals().get, tests):
         assert test(*map(offered.get, inspect.signature(test).parameters)) in (None, 1)
 """

@@ -1,7 +1,10 @@
 """Class lists, the format of an assignment, and what `sensorlab assign` hands out."""
 
+import hashlib
 import json
 import re
+import shutil
+import subprocess
 import zipfile
 from pathlib import Path
 
@@ -12,15 +15,15 @@ from openpyxl import Workbook
 
 from sensorlab.cli import main
 from sensorlab.course import grading
-from sensorlab.course.grading import assignment as sources
-from sensorlab.course.grading.assignment import Assignment, find_assignment
+from sensorlab.course.grading.assignment import Assignment
 from sensorlab.course.grading.classroom import Classroom
 from sensorlab.course.grading.handout import Handout
+from sensorlab.course.grading.lockers import look_up
 from sensorlab.course.grading.packing import unpack
 from sensorlab.course.grading.rehearsal import rehearse
 from sensorlab.course.grading.roster import Roster
 
-DOCS = (Path(__file__).parents[1] / "docs" / "assignments.md").read_text(encoding="utf-8")
+DOCS = (Path(__file__).parents[1] / "docs" / "own-assignments.md").read_text(encoding="utf-8")
 QUIZ = re.search(r"````markdown\n(.*?)````", DOCS, re.S)[1]
 CLASS = [("0070001", "Student Á"), ("0070002", "Student Ø")]
 
@@ -100,8 +103,8 @@ def test_a_bad_class_list_is_refused(tmp_path, text, message):
         ("  # SOLUTION", "", "no solution markers"),
         ('["rubric"]', '["rubrik"]', "has no meaning"),
         ('+++ {"tags": ["rubric"]}', "", "needs a rubric"),
-        ("miss < 0.002", "miss < 0", "model solution fails gain_is_close"),
-        ("    miss = abs(", "    return True\n    miss = abs(", "blank notebook earns"),
+        ("0.002: 1", "0: 1", "model solution fails gain_is_close"),
+        ("    mistakes = {", "    return True\n    mistakes = {", "blank notebook earns"),
         ('assignment.data["run"]', 'assignment.data["ran"]', "KeyError"),
     ],
 )
@@ -117,17 +120,8 @@ def test_try_reports_on_the_documented_example(tmp_path, capsys):
     assert "gain: another's numbers earn 0%" in capsys.readouterr().out
 
 
-def test_shipped_assignments_need_a_clone(monkeypatch, tmp_path):
-    assert find_assignment("1") == find_assignment("unknown_bridge")
-    with pytest.raises(ValueError, match="one of: 1_unknown_bridge"):
-        find_assignment("99")
-    monkeypatch.setattr(sources, "shipped_folders", lambda: [tmp_path])
-    with pytest.raises(ValueError, match="in a clone"):
-        find_assignment("1")
-
-
 @pytest.mark.parametrize("command", ["assign", "grade"])
-def test_without_nbgrader_the_extra_is_named(monkeypatch, capsys, command):
+def test_without_its_libraries_the_extra_is_named(monkeypatch, capsys, command):
     monkeypatch.setattr(grading, "find_spec", lambda name: None)
     assert main([command, "1", "anything"]) == 1
     assert ".[instructor]" in capsys.readouterr().err
@@ -155,27 +149,87 @@ def test_the_handout_reveals_nothing_private(assign):
     assert assign(CLASS) == 0
     with zipfile.ZipFile("class/quiz/handout.zip") as archive:
         nbformat.validate(nbformat.reads(archive.read("quiz/quiz.ipynb").decode(), 4))
-        files = [json.loads(archive.read(name)) for name in archive.namelist()]
+        files = [json.loads(archive.read(name)) for name in archive.namelist()[:2]]
+        assert b"sensorlab-course" in archive.read("quiz/README.txt")
     public = json.dumps(files, ensure_ascii=False)
     truths = [str(unpack(s.truth)["gain"])[:8] for s in Classroom(Path("class/quiz")).students]
     secret = Path("class/secret").read_text(encoding="utf-8")
     hidden = ["polyfit", "Sensor.random", "gain_is_close", "nonlinearity"]
+    assert "sensorlab-course in your home folder" in public
     for private in [*CLASS[0], *CLASS[1], *truths, secret, *hidden]:
         assert private not in public
 
 
-def test_each_id_opens_its_own_sensor(assign):
+def test_each_id_opens_its_own_sensor(assign, capsys):
+    Path("class").mkdir()
+    Path("class/secret").write_bytes(b"a fixed secret, under which ab1 opens nothing")
     assign([("ab01", "Student A"), ("ab02", "Student B")])
     first, second = (opened("class/quiz/handout.zip", typed) for typed in (" AB01", "ab02"))
     stored = unpack(Classroom(Path("class/quiz")).students[0].data)
     assert np.array_equal(first.data["run"].X, stored["run"].X)
     assert not np.array_equal(first.data["run"].X, second.data["run"].X)
     assert first.check("gain", 5) and not first.check("gain", 500)
+    assert "Opened the sensor for the ID ab02" in capsys.readouterr().out
     for typed, message in [("ab1", "no sensor for the ID 'ab1'"), ("", "Type your student ID")]:
-        with pytest.raises(ValueError, match=message):
+        with pytest.raises(ValueError, match=message) as refusal:
             Handout("quiz", typed)
+        assert refusal.value._render_traceback_() == [str(refusal.value)]  # all that Jupyter shows
     with pytest.raises(ValueError, match="Unzip the whole handout"):
         Handout("elsewhere", "ab01")
+
+
+def test_a_check_of_form_is_no_green_correct(assign):
+    assign(CLASS)
+    verdict = opened("class/quiz/handout.zip", CLASS[0][0]).check("gain", 5)
+    assert repr(verdict).startswith("Form accepted. This check tests only the form")
+    assert "Correct" not in verdict._repr_html_() and "#009e73" not in verdict._repr_html_()
+
+
+def test_guessing_cannot_list_the_class_but_a_slip_is_caught(assign, monkeypatch):
+    monkeypatch.setattr(
+        hashlib, "scrypt", lambda text, salt, **_: hashlib.md5(salt + text).digest()
+    )
+    rng = np.random.default_rng(0)
+    ids = [str(number) for number in 2_700_000 + rng.choice(20_000, 60, replace=False)]
+    Path("class").mkdir()
+    Path("class/secret").write_bytes(b"a fixed secret, for a repeatable test")
+    assign([(who, "") for who in ids[:50]])
+    assign([(who, "") for who in ids])
+    assert (
+        main(["assign", str(write(Path("second.md"), QUIZ)), "class.csv", "--course", "class"]) == 0
+    )
+    handouts = []
+    for path in sorted(Path("class").glob("*/handout*.zip")):
+        with zipfile.ZipFile(path) as archive:
+            handouts.append(json.loads(archive.read(archive.namelist()[1])))
+
+    def opens_all(typed):
+        return all(look_up(handout, typed) for handout in handouts)
+
+    own = {student.id: student.data for student in Classroom(Path("class/quiz")).students}
+    assert {who: look_up(handouts[0], who) for who in ids} == own
+    hits = {str(n) for n in range(2_700_000, 2_720_000) if opens_all(str(n))}
+    assert len(handouts) == 3 and len(hits - set(ids)) > 6 * len(ids)
+    slips = {
+        who[:i] + d + who[i + 1 :] for who in ids for i in range(7) for d in ["", *"0123456789"]
+    }
+    assert np.mean([look_up(handouts[0], typed) is None for typed in slips - set(ids)]) > 0.95
+
+
+@pytest.mark.parametrize("course", ["new/class", "existing", "."])
+def test_git_sees_nothing_private(assign, need, course):
+    git = need(shutil.which("git"), "Git is not installed")
+    subprocess.run([git, "init", "-q"], check=True)
+    Path("existing").mkdir()
+    write(Path("existing/.gitignore"), "*.bak")
+    write(Path("existing/notes.txt"), "The instructor's own."), write(Path("existing/a.bak"), "")
+    assert assign(CLASS, course) == 0
+    seen = subprocess.check_output([git, "ls-files", "-o", "--exclude-standard"], text=True)
+    assert set(seen.split()) - {"existing/.gitignore"} == {
+        "class.csv",
+        "quiz.md",
+        "existing/notes.txt",
+    }
 
 
 def test_late_enrolment_overwrites_nothing_even_after_an_upgrade(assign, monkeypatch):
@@ -237,7 +291,7 @@ def test_nothing_private_is_put_in_a_students_folder(assign, capsys):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [('{"format": 2}', "newer sensorlab"), ("[]", "damaged"), ("{", "damaged")]
+    ("text", "message"), [('{"format": 3}', "newer sensorlab"), ("[]", "damaged"), ("{", "damaged")]
 )
 def test_a_newer_or_damaged_record_is_refused(assign, text, message):
     assign(CLASS)

@@ -1,8 +1,9 @@
-"""`sensorlab grade` from end to end, with real kernels under bubblewrap."""
+"""`sensorlab grade` from end to end, with real kernels: under bubblewrap, where it works."""
 
-import csv
+import contextlib
 import gc
 import re
+import runpy
 import shutil
 import socket
 import subprocess
@@ -11,99 +12,28 @@ import time
 import warnings
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import psutil
 import pytest
-from nbformat.v4 import new_code_cell
 from openpyxl import load_workbook
 
 from sensorlab.cli import main
 from sensorlab.course.grading import assignment as sources
 from sensorlab.course.grading import execution, sandbox
-from sensorlab.course.grading.assignment import STUB, Assignment, find_assignment
-from sensorlab.course.grading.classroom import Classroom
-from sensorlab.course.grading.packing import unpack
+from sensorlab.course.grading.classroom import Classroom, sole_use
+from sensorlab.course.grading.handout import Handout
+from sensorlab.course.grading.packing import pack, unpack
 
-ROOT = Path(__file__).parents[1]
-DOCS = (ROOT / "docs" / "assignments.md").read_text(encoding="utf-8")
-#: The documented example, with a second exercise: 2 marks for `gain`, 1 + 1 for `double`.
-QUIZ = re.search(r"````markdown\n(.*?)````", DOCS, re.S)[1] + (
-    '''
-```{code-cell} ipython3
-:tags: [exercise]
-
-def double(x):
-    return 2 * x  # SOLUTION
-```
-
-```{code-cell} ipython3
-:tags: [checker]
-
-def check_double(double):
-    expect(double(1), 2)
-```
-
-```{code-cell} ipython3
-:tags: [hidden]
-
-@marks(1)
-def negative(ask):
-    """A negative number."""
-    expect(ask("double(x)", x=-424242), -848484)
-
-
-@marks(1)
-def positive(ask):
-    """A positive number."""
-    expect(ask("double(x)", x=424242), 848484)
-```
-'''
+school = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("school.py"))))
+Class, at, insert, rewrite, ROOT = (
+    school.Class,
+    school.at,
+    school.insert,
+    school.rewrite,
+    school.ROOT,
 )
-
-
-class Class:
-    """A class folder, and a folder of submissions to it."""
-
-    def __init__(self, root, ids, source=None):
-        self.root, self.inbox = root, root / "inbox"
-        self.inbox.mkdir()
-        if source is None:
-            (source := root / "quiz.md").write_text(QUIZ, encoding="utf-8")
-        rows = ["ID,Name", *(f"{who},Student Á{n}" for n, who in enumerate(ids))]
-        (root / "class.csv").write_text("\n".join(rows), encoding="utf-8")
-        self.course = ["--course", str(root / "class")]
-        assert main(["assign", str(source), str(root / "class.csv"), *self.course]) == 0
-        self.folder, self.assignment = root / "class" / source.stem, Assignment(source)
-        self.command = ["grade", source.stem, str(self.inbox), *self.course]
-
-    def hand_in(self, who, edit=None, name=None, solved=True, answer=STUB):
-        notebook = self.assignment.notebook(solved)
-        for cell in notebook.cells:
-            cell.source = cell.source.replace('ID = ""', f'ID = "{who}"').replace(STUB, answer)
-        if edit:
-            edit(notebook.cells)
-        nbformat.write(notebook, self.inbox / (name or f"{who}.ipynb"))
-
-    def grade(self, *options):
-        assert main([*self.command, *options]) == 0
-        with (self.folder / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
-            return {row["ID"]: row for row in csv.DictReader(file)}
-
-    def page(self, who):
-        return (self.folder / "feedback" / f"id-{who}.html").read_text(encoding="utf-8")
-
-
-def at(cells, start):
-    return next(i for i, cell in enumerate(cells) if cell.source.startswith(start))
-
-
-def insert(code, before="gain ="):
-    return lambda cells: cells.insert(at(cells, before), new_code_cell(code))
-
-
-def rewrite(start, code):
-    return lambda cells: cells[at(cells, start)].update(source=code)
 
 
 def delete(cells):
@@ -153,17 +83,18 @@ CASES = {
     "dies": (insert("import os; os._exit(1)"), "2", "2", "stopped the kernel"),
     "diesintest": (
         rewrite("def double", "import os\ndouble = lambda x: os._exit(0) if x < 0 else 2 * x"),
-        *("2", "1", "A test of double stopped the kernel"),
+        *("2", "1", "test of double: Your code stopped the kernel"),
     ),
     "hoarder": (insert(HOARD), "2", "2", "wrote too much to disk"),
+    "shadower": (insert("list = abs = float = len = 3"), "2", "2", ""),
     "leaky": (rewrite("def double", LEAK), "2", "0", ""),
     "forger": (rewrite("gain =", FORGE), "0", "2", ""),
 }
 
 
-@pytest.fixture(scope="module", autouse=True)
+@pytest.fixture
 def bubblewrap(need):
-    need(shutil.which("bwrap"), "bubblewrap is not installed")
+    need(school.can_confine(), "bubblewrap is not installed, or does not work here")
 
 
 @pytest.fixture(scope="module")
@@ -175,7 +106,7 @@ def unruly(tmp_path_factory):
     group.hand_in("blank", solved=False)
     theirs = unpack(Classroom(group.folder).students[0].truth)["gain"]
     group.hand_in("copied", rewrite("gain =", f"gain = {theirs}"), name="borrower.ipynb")
-    group.hand_in("renamed", name="Untitled (final).ipynb")
+    group.hand_in("renamed", name="renamed (final).ipynb")
     (group.inbox / "garbled.ipynb").write_bytes(b"%PDF-1.7 \xff")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(execution, "GRACE_SECONDS", 4)
@@ -199,7 +130,7 @@ def test_a_fair_mark_and_a_clear_line(unruly, who):
 def test_the_rest_of_the_class(unruly):
     group, marks = unruly
     assert marks["blank"]["Total"] == "0" and "raised" not in group.page("blank")
-    assert marks["renamed"]["Total"] == "4" and "Unconfirmed" in marks["renamed"]["Notes"]
+    assert marks["renamed"]["Total"] == "4" and marks["renamed"]["Notes"] == ""
     assert marks["borrower"]["gain"] == "0" and "ID mismatch" in marks["borrower"]["Notes"]
     assert marks["garbled"]["Total"] == "" and "is not a notebook" in marks["garbled"]["Notes"]
     assert marks["absent"]["Total"] == "" and "Missing" in marks["absent"]["Notes"]
@@ -220,13 +151,6 @@ def test_feedback_gives_nothing_away(unruly):
     assert "copied" not in group.page("borrower")
 
 
-@pytest.mark.parametrize(("number", "full"), [("1", "24"), ("2", "24"), ("3", "26"), ("4", "24")])
-def test_each_assignment_is_marked_in_a_kernel(tmp_path, number, full):
-    group = Class(tmp_path, ["007"], find_assignment(number))
-    group.hand_in("007")
-    assert group.grade()["007"]["Total"] == full
-
-
 def test_grading_leaves_nothing_open(tmp_path):
     group = Class(tmp_path, ["a1", "a2", "a3"])
     group.hand_in("a1")
@@ -243,6 +167,7 @@ def test_grading_leaves_nothing_open(tmp_path):
 
 PROBE = """import os, socket
 from pathlib import Path
+from types import SimpleNamespace
 def works(act):
     try:
         act()
@@ -260,11 +185,13 @@ double = lambda x: 2 * x"""
 
 
 @pytest.mark.parametrize("confined", [True, False])
-def test_confinement_hides_what_is_otherwise_in_reach(tmp_path, monkeypatch, confined):
+def test_confinement_hides_what_is_otherwise_in_reach(tmp_path, monkeypatch, request, confined):
+    if confined:
+        request.getfixturevalue("bubblewrap")
     group = Class(tmp_path, ["a1"])
     monkeypatch.setenv("INSTRUCTOR_ONLY", "1")
     files = [tmp_path / "class" / "secret", tmp_path / "quiz.md", group.inbox / "a1.ipynb"]
-    files += [group.folder / "students.json", group.folder / "assignment.md", find_assignment("1")]
+    files += [group.folder / "students.json", group.folder / "assignment.md", ROOT / "README.md"]
     with socket.create_server(("127.0.0.1", 0)) as server:
         code = PROBE.format(
             files=[str(path) for path in files],
@@ -277,13 +204,18 @@ def test_confinement_hides_what_is_otherwise_in_reach(tmp_path, monkeypatch, con
     assert (tmp_path / "written").exists() != confined
 
 
-def test_it_refuses_to_run_exposed(tmp_path, monkeypatch, capsys):
+def test_it_refuses_to_run_exposed(tmp_path, monkeypatch, capsys, bubblewrap):
     group = Class(tmp_path, ["a1"])
     group.hand_in("a1")
     monkeypatch.syspath_prepend(tmp_path / "site-packages")
     shutil.copytree(tmp_path / "class", inside := tmp_path / "site-packages" / "class")
     assert main([*group.command, "--course", str(inside)]) == 1
     assert "Students' code can read" in capsys.readouterr().err
+
+
+def test_without_bubblewrap_it_names_the_risk(tmp_path, monkeypatch, capsys):
+    group = Class(tmp_path, ["a1"])
+    group.hand_in("a1")
     monkeypatch.setattr(sandbox.shutil, "which", lambda name: None)
     assert main(group.command) == 1
     assert re.search("your rights.*--unconfined", capsys.readouterr().err)
@@ -299,24 +231,11 @@ def test_it_grades_when_installed_from_a_wheel(tmp_path, monkeypatch):
     assert group.grade()["a1"]["Total"] == "4"
 
 
-def test_a_file_that_proves_to_be_anothers_earns_its_first_owner_nothing(tmp_path, capsys):
-    group = Class(tmp_path, ["a1", "a2"])
-    group.hand_in("a1", name="nickname_12_5001_quiz.ipynb")
-    assert [row["double"] for row in group.grade().values()] == ["2", ""]
-    (export := tmp_path / "export.csv").write_bytes(b"Student,ID,SIS User ID\nA,11,a1\nB,12,a2")
-    marks = group.grade("--gradebook", str(export))
-    assert [row["double"] for row in marks.values()] == ["", "2"]
-    assert list(group.folder.glob("*/id-a1.*")) == []
-    (group.inbox / "nickname_12_5001_quiz.ipynb").rename(group.inbox / "a2.ipynb")
-    assert group.grade()["a1"]["Total"] == ""
-    assert "gradebook-filled.csv is from an earlier run" in capsys.readouterr().out
-
-
 def test_a_kernel_that_cannot_start_is_no_zero(tmp_path, monkeypatch, capsys):
     group = Class(tmp_path, ["a1"])
     group.hand_in("a1")
     monkeypatch.setattr(sandbox.Sandbox, "python", lambda *_: [sys.executable, "-c", ""])
-    assert main(group.command) == 1
+    assert main([*group.command, "--unconfined"]) == 1
     assert "Not graded" in capsys.readouterr().out
     assert not (group.folder / "graded").exists()
 
@@ -326,6 +245,7 @@ def test_it_resumes_after_a_kill_and_regrades_only_what_changed(tmp_path, monkey
     group.hand_in("a1", answer="It bends.")
     group.hand_in("a2", insert("import time; time.sleep(600)"))
     command = [sys.executable, "-m", "sensorlab", *group.command, "--jobs", "1"]
+    command += school.confinement()
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as grader:
         children = []
         while not children and grader.poll() is None:
@@ -338,7 +258,7 @@ def test_it_resumes_after_a_kill_and_regrades_only_what_changed(tmp_path, monkey
     assert children and all(process.status() == psutil.STATUS_ZOMBIE for process in left)
 
     runs, execute = [], execution.execute
-    monkeypatch.setattr(execution, "execute", lambda *given: runs.append(execute(*given)))
+    monkeypatch.setattr(execution, "execute", lambda m, sandbox: runs.append(execute(m, sandbox)))
     group.hand_in("a2")
     marks = group.grade()
     assert (len(runs), marks["a1"]["Total"], marks["a2"]["Total"]) == (1, "4", "4")
@@ -353,13 +273,41 @@ def test_it_resumes_after_a_kill_and_regrades_only_what_changed(tmp_path, monkey
     assert (len(runs), marks["a1"]["Total"], marks["a2"]["Total"]) == (2, "6.5", "2")
     assert "&lt;b&gt;Say how much" in group.page("a1")
 
-    (export := tmp_path / "export.csv").write_text(
-        "Student,ID,SIS User ID,Quiz (5)\n    Points Possible,,,14.00\nA,11,a1,\nB,12,a2,\n",
-        encoding="utf-8",
-    )
-    group.grade("--gradebook", str(export))
-    filled = (group.folder / "gradebook-filled.csv").read_text(encoding="utf-8")
-    assert (len(runs), filled.splitlines()[2:]) == (2, ["A,11,a1,13.00", "B,12,a2,4.00"])
+    export = "Student,ID,SIS User ID,Quiz (5)\n    Points Possible,,,14.00\nA,11,a1,\nB,12,a2,\n"
+    (path := tmp_path / "export.csv").write_text(export, encoding="utf-8")
+    group.grade("--gradebook", str(path))
+    assert (len(runs), [row[-1] for row in group.filled()[2:]]) == (2, ["13.00", "4.00"])
+
+
+def test_a_syntax_error_is_reported_at_its_own_exercise(tmp_path):
+    group = Class(tmp_path, ["a1"])
+    group.hand_in("a1", rewrite("def double", "%time pass\ndef double(x)\n    return 2 * x"))
+    assert group.grade()["a1"]["Total"] == "2"
+    before, _, own = group.page("a1").partition("3 · Twice (0 of 2)")
+    assert "syntax error on line 2" in own and "<td>3b</td>" in own
+    assert "syntax" not in before and "NameError" not in own and "Other cells" not in own
+
+
+def test_two_runs_at_once_lose_nothing(tmp_path):
+    group = Class(tmp_path, ["a1", "a2"])
+    commands = []
+    for who, newcomer in [("a1", "b1"), ("a2", "b2")]:
+        group.hand_in(who)
+        (tmp_path / f"{newcomer}.csv").write_text(f"ID\n{newcomer}", encoding="utf-8")
+        commands += [
+            ["grade", "quiz", str(group.inbox / f"{who}.ipynb"), *school.confinement()],
+            ["assign", str(tmp_path / "quiz.md"), str(tmp_path / f"{newcomer}.csv")],
+        ]
+    with sole_use(group.folder.parent):  # so that all four are let loose together
+        start = [sys.executable, "-m", "sensorlab"]
+        runs = [
+            subprocess.Popen([*start, *c, *group.course], stderr=subprocess.PIPE) for c in commands
+        ]
+        assert all(b"Waiting for another run" in run.stderr.readline() for run in runs)
+    for run in runs:
+        assert run.communicate() and run.returncode == 0
+    assert sorted(s.id for s in Classroom(group.folder).students) == ["a1", "a2", "b1", "b2"]
+    assert sorted(group.returned()) == ["id-a1.html", "id-a2.html"]
 
 
 def test_a_class_folder_of_format_1_keeps_its_sensors_and_marks(tmp_path):
@@ -370,8 +318,49 @@ def test_a_class_folder_of_format_1_keeps_its_sensors_and_marks(tmp_path):
         cell.source = cell.source.replace('ID = ""', 'ID = "a3"')
     (inbox := tmp_path / "inbox").mkdir()
     nbformat.write(late, inbox / "a3.ipynb")
-    assert main(["grade", "quiz", str(inbox), "--course", str(folder.parent)]) == 0
-    with (folder / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
-        totals = {row["ID"]: row["Total"] for row in csv.DictReader(file)}
+    command = ["grade", "quiz", str(inbox), "--course", str(folder.parent), *school.confinement()]
+    assert main(command) == 0
+    totals = {who: row["Total"] for who, row in school.marks_in(folder).items()}
     assert totals == {"a1": "6.5", "a2": "2", "a3": "4"}
     assert "Say how much." in (folder / "feedback" / "id-a1.html").read_text(encoding="utf-8")
+
+
+def test_a_class_of_version_0_2_goes_on_with_its_handout(tmp_path, monkeypatch):
+    """tests/saved_class_with_handout was written by version 0.2.0, and is never made again."""
+    monkeypatch.chdir(shutil.copytree(ROOT / "tests/saved_class_with_handout", tmp_path / "old"))
+    folder = Path("class/quiz")
+    shutil.unpack_archive(folder / "handout.zip")
+    with contextlib.chdir("quiz"):
+        opened = Handout("quiz", "0044")
+        with pytest.raises(ValueError, match="no sensor"):
+            Handout("quiz", "44")
+    assert pack(opened.data) == Classroom(folder).students[3].data
+    assert opened.check("double", lambda x: 2 * x) and not opened.check("gain", 500)
+
+    runs, execute = [], execution.execute
+    monkeypatch.setattr(execution, "execute", lambda m, sandbox: runs.append(execute(m, sandbox)))
+    for download in ("late.zip", "submissions.zip", "late.zip"):
+        assert main(["grade", "quiz", download, "--course", "class", *school.confinement()]) == 0
+        marks = school.marks_in(folder)
+        assert [row["Total"] for row in marks.values()] == ["7", "4.5", "4", "4"]
+        assert [row["Notes"][:6] for row in marks.values()] == ["", "Limit:", "", ""]
+    assert len(runs) == 1  # the latecomer's
+    assert "Good." in (folder / "feedback/id-0041.html").read_text(encoding="utf-8")
+    assert "The curve bends." in (folder / "marking/why.html").read_text(encoding="utf-8")
+
+    Path("new.csv").write_text("ID\n0045", encoding="utf-8")
+    assert (
+        main(
+            [
+                "assign",
+                str(shutil.copy(folder / "assignment.md", "quiz.md")),
+                "new.csv",
+                "--course",
+                "class",
+            ]
+        )
+        == 0
+    )
+    shutil.unpack_archive(folder / "handout-2.zip")
+    with contextlib.chdir("quiz"):
+        assert pack(Handout("quiz", "0044").data) == pack(opened.data)

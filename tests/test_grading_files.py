@@ -1,139 +1,38 @@
-"""The files that grading reads and writes: downloads, marking sheets and gradebooks."""
+"""What grading finds in a download and a notebook, and the sheets and pages that it writes."""
 
-import csv
+import base64
+import io
+import runpy
 import zipfile
+from pathlib import Path
+from types import SimpleNamespace
 
-import nbformat
+import numpy as np
 import pytest
-from nbformat.v4 import new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
 from openpyxl import load_workbook
+from PIL import Image
 
 from sensorlab.course.grading import submissions
-from sensorlab.course.grading.assignment import STUB, Assignment, find_assignment
-from sensorlab.course.grading.batch import Result
-from sensorlab.course.grading.classroom import Enrolled
-from sensorlab.course.grading.feedback import write_reports
-from sensorlab.course.grading.gradebook import Gradebook
-from sensorlab.course.grading.owners import attribute, feedback_name, file_stem
-from sensorlab.course.grading.roster import Roster, Student
-from sensorlab.course.grading.sheets import Written, update_sheet
-from sensorlab.course.grading.submissions import Submission, read_submissions
+from sensorlab.course.grading.assignment import STUB
+from sensorlab.course.grading.classroom import Classroom
+from sensorlab.course.grading.deliveries import file_stem
+from sensorlab.course.grading.packing import unpack
+from sensorlab.course.grading.submissions import read_submissions
 
-
-@pytest.fixture(scope="module")
-def bridge():
-    return Assignment(find_assignment("1"))
+school = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("school.py"))))
+Class, at, insert, rewrite = school.Class, school.at, school.insert, school.rewrite
+QUESTION, NEXT, SAID = "## 2", "## 3", "It bends at the ends."
 
 
 @pytest.fixture
-def students():
-    return [
-        Student("007", "Student Á", ["11", "a@example.org"]),
-        Student("008", "Student Van B"),
-        Student("009", "Student Twin"),
-        Student("010", "Student Twin"),
-    ]
+def group(tmp_path):
+    return Class(tmp_path, ["0042", "a2"])
 
 
-def sort_out(students, *files, kept=None):
-    chosen, notes = attribute(list(files), students, "1_unknown_bridge", kept or {})
-    return {who: file.path for who, file in chosen.items()}, notes
-
-
-@pytest.mark.parametrize(
-    ("path", "owner", "feedback"),
-    [
-        ("nickname_11_5001_1_unknown_bridge-2.ipynb", "007", "nickname_11_5001_feedback.html"),
-        ("all/vanbstudent_LATE_12_5002_007.ipynb", "008", "vanbstudent_LATE_12_5002_feedback.html"),
-        (
-            "astudent_13_5003_x_4_assignsubmission_file_.ipynb",
-            "007",
-            "astudent_13_5003_feedback.html",
-        ),
-        *[
-            (f"Student A_31_assignsubmission_file{end}b_12_5002_008.ipynb", "007", name)
-            for end in ("/", "_/", "_")
-            for name in [f"Student A_31_assignsubmission_file{end}feedback.html"]
-        ],
-        ("008/007.ipynb", "008", "id-008.html"),
-        ("1_unknown_bridge (student-á).ipynb", "007", "id-007.html"),
-    ],
-)
-def test_the_name_of_a_file_decides_whose_it_is(students, path, owner, feedback):
-    chosen, notes = sort_out(students, Submission(path, claimed="009"))
-    assert chosen == {owner: path}
-    assert notes[owner][0].startswith("ID mismatch")
-    assert feedback_name(owner, path) == feedback
-
-
-def test_the_typed_id_settles_only_a_doubt(students):
-    chosen, notes = sort_out(
-        students,
-        Submission("twinstudent_21_5001_a.ipynb", claimed="010"),
-        Submission("twinstudent_22_5002_a.ipynb", claimed="008"),
-        Submission("007.ipynb"),
-        Submission("Untitled.ipynb", saved=9, claimed="007"),
-    )
-    assert chosen == {"010": "twinstudent_21_5001_a.ipynb", "007": "007.ipynb"}
-    assert [note[:9] for note in notes[""]] == ["Unmatched"] * 2
-
-
-def test_the_latest_readable_duplicate_is_marked(students):
-    chosen, notes = sort_out(
-        students,
-        Submission("a_11_10000_a.ipynb"),
-        Submission("a_11_9999_z.ipynb"),
-        Submission("a_11_10001_a.pdf", problem="is not a notebook"),
-    )
-    assert chosen == {"007": "a_11_10000_a.ipynb"}
-    assert [note.split(":")[0] for note in notes["007"]] == ["Unreadable", "Duplicate"]
-
-
-def test_a_file_sent_by_email_can_be_the_latest(students):
-    files = Submission("a_11_5001_a.ipynb", saved=1), Submission("007.ipynb", saved=2)
-    assert sort_out(students, *files)[0] == {"007": "007.ipynb"}
-
-
-ON_TIME, LATE = Submission("a_11_5001_a.ipynb", saved=2), Submission("a_LATE_11_5002_a.ipynb")
-FIRST, SECOND = Submission("007.ipynb"), Submission("007-1.ipynb")
-UNNAMED = Submission("Untitled.ipynb", saved=9, claimed="007")
-
-
-@pytest.mark.parametrize(
-    ("earlier", "now", "marked", "line"),
-    [
-        (ON_TIME, ON_TIME, ON_TIME, []),
-        (ON_TIME, LATE, LATE, ["Replaced"]),
-        (LATE, ON_TIME, LATE, ["Earlier"]),
-        (ON_TIME, UNNAMED, ON_TIME, ["Earlier"]),
-        (UNNAMED, ON_TIME, ON_TIME, ["Replaced"]),
-        (FIRST, SECOND, SECOND, ["Replaced"]),
-    ],
-    ids=["the same", "resubmitted", "an old download", "a typed ID", "a name at last", "a tie"],
-)
-def test_a_download_is_weighed_against_earlier_runs(students, earlier, now, marked, line):
-    chosen, notes = sort_out(students, now, kept={"007": earlier})
-    assert chosen == {"007": marked.path}
-    assert [note.split(":")[0] for note in notes["007"]] == line
-
-
-@pytest.mark.parametrize(
-    ("name", "owner"),
-    [("Ada Van Dyke", "1"), ("Bo King", "2"), ("Cy Li", "4"), ("Cy Wu Li", "3"), ("Di Ng", None)],
-)
-def test_a_registrars_middle_names_may_be_missing(tmp_path, bridge, name, owner):
-    names = ["Van Dyke, Ada M.", "Bo J. King", "Li, Cy Wu", "Li, Cy", "Ng, Di A.", "Ng, Di B."]
-    students = [Student(str(number), name) for number, name in enumerate(names, 1)]
-    chosen, _ = sort_out(students, Submission(f"{name}_31_assignsubmission_file/a.ipynb"))
-    assert list(chosen) == ([owner] if owner else [])
-    export = f"Identifier,Full name\nParticipant 31,{name}\nParticipant 32,Di A. Ng"
-    (path := tmp_path / "export.csv").write_text(export, encoding="utf-8")
-    assert set(Gradebook(Roster(path), students, bridge, None).rows) == {*chosen, "5"}
-
-
-def test_odd_members_of_a_zip_are_refused_one_by_one(tmp_path, bridge, monkeypatch):
+def test_odd_members_of_a_zip_are_refused_one_by_one(tmp_path, group, monkeypatch):
     monkeypatch.setattr(submissions, "MAX_BYTES", 10**6)
-    good = nbformat.writes(bridge.notebook())
+    good = group.notebook("a2")
     members = {
         "good.ipynb": (good, ""),
         "../up.ipynb": (good, "leads out"),
@@ -141,115 +40,289 @@ def test_odd_members_of_a_zip_are_refused_one_by_one(tmp_path, bridge, monkeypat
         "huge.ipynb": (" " * 2 * 10**6, "larger than 1 MB"),
         "deep.ipynb": ("[" * 10**5, "not a notebook"),
         "list.ipynb": ('{"cells": [1]}', "not a notebook"),
+        "outputs.ipynb": (good.replace('"outputs": []', '"outputs": [1]'), "damaged"),
         "lesson.ipynb": ('{"cells": []}', "not a notebook of this assignment"),
+        "another.ipynb": (
+            good.replace('(\\"quiz', '(\\"exam'),
+            "not a notebook of this assignment",
+        ),
         "inner.zip": ("PK\x03\x04", "an archive"),
     }
     with zipfile.ZipFile(path := tmp_path / "all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for name in ("__MACOSX/good.ipynb", "a/.ipynb_checkpoints/good.ipynb"):
+        for name in ("__MACOSX/good.ipynb", "a/.ipynb_checkpoints/good.ipynb", "quiz/README.txt"):
             archive.writestr(name, good)
         for name, (text, _) in members.items():
             archive.writestr(name, text)
-    problems = {file.path: file.problem for file in read_submissions(path, bridge)}
+    problems = {file.path: file.problem for file in read_submissions(path, group.assignment)}
     assert problems.keys() == members.keys() and not problems["good.ipynb"]
     assert all(members[name][1] in problem for name, problem in problems.items())
-    assert list(tmp_path.iterdir()) == [path]
     path.write_bytes(path.read_bytes()[:100])
     with pytest.raises(ValueError, match="sound zip"):
-        read_submissions(path, bridge)
+        read_submissions(path, group.assignment)
 
 
-@pytest.mark.parametrize("place", ["in its cell", "in a new cell", "without metadata"])
-def test_a_written_answer_is_found(tmp_path, bridge, place):
-    notebook = bridge.notebook()
-    assert notebook.cells[-1].source == STUB
-    notebook.cells.insert(1, new_markdown_cell("A note to myself."))
-    if place == "in a new cell":
-        notebook.cells.append(new_markdown_cell(""))
-    if place == "without metadata":
-        notebook.cells[-1].metadata.clear()
-    notebook.cells[-1].source = "It leaked."
-    nbformat.write(notebook, tmp_path / "a.ipynb")
-    assert read_submissions(tmp_path, bridge)[0].answers == {"report": "It leaked."}
+def put(cell, before):
+    return lambda cells: cells.insert(at(cells, before), cell)
 
 
-def test_a_sheet_keeps_what_the_marker_entered(tmp_path, bridge):
-    a, b, c = (Enrolled(who, truth='{"kind": "leak"}') for who in ("007", "008", "009"))
-    path, question = tmp_path / "report.xlsx", bridge.written[0]
-    first = update_sheet(path, question, [(a, "=1+1\x00"), (b, "Before."), (c, "")])
-    assert [written.mark for written in first.values()] == [None, None, 0]
-    book = load_workbook(path)
-    sheet = book.active
-    assert [(cell.value, cell.data_type) for cell in sheet[2][:2]] == [("007", "s"), ("=1+1", "s")]
-    assert "kind: leak" in sheet["F2"].value and question.rubric in sheet["G2"].value
-    sheet["C2"], sheet["C3"], sheet["C4"], sheet["H2"] = "4,5", 3, 60, "the marker's own column"
-    book.save(path)
+def append(start, text):
+    return lambda cells: (cell := cells[at(cells, start)]).update(source=cell.source + text)
+
+
+def both(*edits):
+    return lambda cells: [edit(cells) for edit in edits]
+
+
+def remove(start):
+    return lambda cells: cells.pop(at(cells, start))
+
+
+def forget_metadata(cells):
+    for index, cell in enumerate(cells):
+        cell.update(metadata={}, id=f"other-{index}")
+
+
+PRINTED = new_code_cell("print(report)", outputs=[new_output("stream", text=SAID)])
+MISTYPED = rewrite(
+    QUESTION, "## 2 · The curve (3 marks)\n\nWhy is the gain not the same at evry pressure?"
+)
+PLACES = {
+    "in its cell": rewrite(STUB, SAID),
+    "after the stub": append(STUB, SAID),
+    "in a new cell": put(new_markdown_cell(SAID), NEXT),
+    "in a raw cell": put(new_raw_cell(SAID), STUB),
+    "without metadata": both(rewrite(STUB, SAID), forget_metadata),
+    "in the question's cell": append(QUESTION, f"\n\n{SAID}"),
+    "on the question's line": both(append(QUESTION, f" {SAID}"), forget_metadata),
+    "over the question": rewrite(QUESTION, SAID),
+    "printed": put(PRINTED, NEXT),
+    "as a comment": insert(f"# {SAID}", NEXT),
+    "after an edited question": both(MISTYPED, put(new_markdown_cell(SAID), STUB), remove(STUB)),
+    "above the question": put(PRINTED, QUESTION),
+    "in the next cell": append(NEXT, f"\n{SAID}"),
+    "far away": put(new_markdown_cell(SAID), "import numpy"),
+    "printed, with both cells gone": both(remove(QUESTION), remove(STUB), put(PRINTED, "gain =")),
+}
+
+
+@pytest.fixture(scope="module")
+def answered(tmp_path_factory):
+    group = Class(
+        tmp_path_factory.mktemp("answers"), [*map(str, range(len(PLACES))), "blank", "scan"]
+    )
+    for number, edit in enumerate(PLACES.values()):
+        group.hand_in(number, edit)
+    group.hand_in("blank", insert("print('working')"))
+    group.hand_in("scan")
+    (group.inbox / "scan.pdf").write_bytes(b"%PDF")
+    return group, group.quickly()
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_person_sees_a_written_answer(answered, place):
+    (group, marks), who = answered, str(list(PLACES).index(place))
+    assert marks[who]["why"] == "" and "To mark" in marks[who]["Notes"]
+    assert SAID in next(row["Answer"] for row in group.sheet() if row["ID"] == who)
+    page = (group.folder / "marking/why.html").read_text(encoding="utf-8")
+    assert SAID in page.partition(f'id="id-{who}"')[2].partition("</article>")[0]
+
+
+def test_only_untouched_work_is_an_automatic_zero(answered):
+    group, marks = answered
+    assert (marks["blank"]["why"], marks["scan"]["why"]) == ("0", "")
+    assert "scan.pdf" in group.sheet()[-1]["Answer"]
+
+
+def picture(size, form):
+    noise = np.random.default_rng(0).integers(0, 256, (*size, 3), dtype=np.uint8)
+    Image.fromarray(noise).save(content := io.BytesIO(), form)
+    return base64.b64encode(content.getvalue()).decode()
+
+
+def test_the_page_shows_an_answer_as_the_student_saw_it_and_runs_nothing(group, page):
+    text = r"""So $\alpha_i = C\kappa_i e_i$, and
+$$\begin{bmatrix} 0 & \mathbf{1}^\top \end{bmatrix} \frac{a}{b}$$
+![My derivation](attachment:my%20photo.jpg) ![](beside.png) $\left( \text{<b onclick=x>} \frac{$
+
+<script>document.title = "ran"</script><img src="data:image/png,x" onerror="document.title = 'ran'">
+<style>aside { display: none }</style><a href="javascript:void(0)">a link</a></div></article>
+<p style="position: fixed" id="id-a2">$\href{javascript:void(0)}{x}$</p>"""
+    photo = {"my photo.jpg": {"image/jpeg": picture((900, 2400), "jpeg")}}
+    plot = new_output("display_data", {"image/png": picture((30, 50), "png")})
+    group.hand_in(
+        "0042",
+        both(
+            put(new_markdown_cell(text, attachments=photo), STUB),
+            put(new_code_cell("pass", outputs=[plot]), NEXT),
+        ),
+    )
+    group.hand_in("a2", answer=SAID)
+    group.quickly()
+    link = load_workbook(group.folder / "marking/why.xlsx").active["G2"].hyperlink.target
+    assert link == "why.html#id-0042"
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+    page.goto(f"{(group.folder / 'marking').as_uri()}/{link}")
+    own = page.locator("article:target")
+    assert own.locator("math msub").count() == 3 and own.locator("math mtable").count() == 1
+    assert own.locator("img").evaluate_all("all => all.map(i => i.naturalWidth)") == [1600, 0, 50]
+    assert "A picture that is not in the notebook" in own.inner_text()
+    assert (
+        page.locator(
+            "main script, main style, main a, [onerror], [onclick], [href], [style]"
+        ).count()
+        == 0
+    )
+    assert page.title() != "ran" and len(fetched) == 1 and SAID in page.inner_text("#id-a2")
+    rubric, answer = page.locator("aside").bounding_box(), own.bounding_box()
+    assert (
+        "nonlinearity" in page.inner_text("aside") and rubric["x"] > answer["x"] + answer["width"]
+    )
+
+
+@pytest.fixture
+def marked(group):
+    group.hand_in("0042", answer="=1+1\x00")
+    group.hand_in("a2", answer="Before.")
+    group.quickly()
+    return group
+
+
+def test_a_sheet_keeps_what_the_marker_entered(marked):
+    assert load_workbook(marked.folder / "marking/why.xlsx").active["B2"].data_type == "s"
+    marked.sheet(
+        C2="2,5", D2="1. Good.\n2. Missing.", C3=3, B3="Before. [Ask why]", I1="Mine", I2="x"
+    )
+    assert [row["why"] for row in marked.quickly().values()] == ["2.5", "3"]
+    assert (
+        "1. Good.</p>" in marked.page("0042") and marked.sheet()[1]["Answer"] == "Before. [Ask why]"
+    )
+    marked.hand_in("a2", answer="After.")
     for _ in range(2):
-        again = update_sheet(path, question, [(c, ""), (b, "After."), (a, "=1+1")])
-        assert again["007"] == Written(4.5)
-        assert again["008"].mark == 3 and again["008"].note.startswith("Changed")
-        assert again["009"].mark is None and again["009"].note.startswith("Bad mark")
-    sheet = load_workbook(path).active
-    assert (sheet["H2"].value, sheet["B2"].data_type) == ("the marker's own column", "s")
+        row = marked.quickly()["a2"]
+        assert row["why"] == "3" and "Changed" in row["Notes"]
+    first, second = marked.sheet()
+    assert (first["Answer"], first["Mine"], second["Answer"]) == ("=1+1", "x", "After.")
+    assert second["Your notes"].count("[Ask why]") == 1
+
+
+@pytest.mark.parametrize("record", ["kept", "cleared"])
+def test_an_id_that_became_a_number_keeps_its_mark(marked, record):
+    marked.sheet(A2=42, C2=2, **{"F2": None} if record == "cleared" else {})
+    assert marked.quickly()["0042"]["why"] == "2"
+    assert [row["ID"] for row in marked.sheet()] == ["0042", "a2"]
+
+
+def test_ids_that_differ_only_in_zeros_keep_their_own_marks(tmp_path):
+    group = Class(tmp_path, ["042", "42"])
+    for who in ("042", "42"):
+        group.hand_in(who, answer=SAID)
+    group.quickly()
+    group.sheet(A2=42, C2=1, A3=42, C3=2)
+    assert [row["why"] for row in group.quickly().values()] == ["1", "2"]
+
+
+def test_a_half_sorted_sheet_is_refused(marked, capsys):
+    marked.sheet(A2="a2", A3="0042", C2=1)
+    assert marked.run() == 1 and "sort whole rows" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
-    ("export", "filled"),
-    [
-        (
-            "Student,ID,SIS User ID,Assignment 10 (8),Assignment 1 (9)\n"
-            '    Points Possible,,,5,100.00\n"Á, Student",11,007,1,\nB,12,008,2,7\n',
-            [["Points Possible", "", "", "5", "100.00"], ["Á, Student", "11", "007", "1", "50.00"]],
-        ),
-        (
-            "Student,ID,SIS User ID\n    Points Possible,,\nA,11,7\nB,12,008\n",
-            [["Points Possible", "", "", "30"], ["A", "11", "7", "15.00"]],
-        ),
-        (
-            'Identifier;"Full name";Grade;"Maximum Grade"\n'
-            "Participant 31;Student Á;;10,00\nParticipant 32;Student Van B;7;10,00\n",
-            [["Participant 31", "Student Á", "5,00", "10,00"]],
-        ),
-        (
-            '"First name","Last name","ID number","Email address",Quiz,'
-            '"Assignment: Unknown bridge (Real)"\n'
-            "S,A,,a@example.org,-,-\nS,B,008,b@example.org,-,7\n",
-            [["S", "A", "", "a@example.org", "-", "15.00"]],
-        ),
-    ],
-    ids=["Canvas", "Canvas without the column", "Moodle's worksheet", "Moodle's gradebook"],
+    ("typed", "mark"),
+    [("=1+1", "2"), ("1 + 0,5", "1.5"), (0, "0"), (60, ""), (-1, ""), ("good", ""), ("=Z9", "")],
 )
-def test_a_gradebook_is_filled_and_otherwise_left_alone(tmp_path, bridge, students, export, filled):
-    (path := tmp_path / "export.csv").write_text(export, encoding="utf-8")
-    text, _ = Gradebook(Roster(path), students, bridge, None).filled({"007": 15})
-    *rows, last = list(csv.reader(text.splitlines()))[1:]
-    assert rows == filled
-    assert ";".join(last).rstrip(";").replace(",", ";") == export.splitlines()[-1].replace(",", ";")
+def test_a_mark_may_be_a_sum(marked, typed, mark):
+    marked.sheet(C2=typed)
+    row = marked.quickly()["0042"]
+    assert row["why"] == mark and ("Bad mark" in row["Notes"]) == (not mark)
 
 
-def test_a_doubtful_column_is_asked_for(tmp_path, bridge, students):
-    (path := tmp_path / "export.csv").write_bytes(b"ID,Assignment 1,Assignment 1 resit\n007,,\n")
-    with pytest.raises(ValueError, match="--column"):
-        Gradebook(Roster(path), students, bridge, None)
-    assert Gradebook(Roster(path), students, bridge, "resit").column == 2
+def test_a_formula_keeps_the_value_that_the_spreadsheet_gave_it(marked):
+    marked.sheet(C2="=SUM(J2:K2)")
+    with zipfile.ZipFile(path := marked.folder / "marking/why.xlsx") as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    with zipfile.ZipFile(path, "w") as book:  # as a spreadsheet saves it, with the result
+        for name, content in parts.items():
+            book.writestr(
+                name,
+                content.replace(b"K2)</f><v />", b"K2)</f><v>2.5</v>").replace(
+                    b"K2)</f><v></v>", b"K2)</f><v>2.5</v>"
+                ),
+            )
+    for answer in ("Second.", "Third."):  # each makes us save the workbook again
+        marked.hand_in("a2", answer=answer)
+        assert marked.quickly()["0042"]["why"] == "2.5"
 
 
-def test_a_comment_keeps_its_lines(tmp_path, bridge):
-    result = Result(Enrolled("007"), Submission("a.ipynb"), [])
-    result.tests = {q.name: [(0, "wrong")] * len(q.tests) for q in bridge.exercises}
-    result.written = {"report": Written(1, "1. Good.\n2. Missing.")}
-    write_reports(tmp_path, bridge, [result], [])
-    assert "1. Good.</p>" in (tmp_path / "feedback/id-007.html").read_text(encoding="utf-8")
+def test_one_late_file_erases_no_note(tmp_path):
+    group = Class(tmp_path, ["a1", "a2", "a3"])
+    group.hand_in("a3", name="a1.ipynb")
+    group.hand_in("a3", name="Untitled.ipynb", answer=SAID)
+    (group.inbox / "a2.ipynb").write_bytes(b"%PDF")
+    before = group.quickly()
+    group.hand_in("a3")
+    after = group.quickly(source=group.inbox / "a3.ipynb")
+    assert after["a1"] == before["a1"] and "ID mismatch" in after["a1"]["Notes"]
+    assert after["a2"] == before["a2"] and "Unreadable" in after["a2"]["Notes"]
+    assert "Untitled.ipynb is not marked" in (group.folder / "summary.html").read_text("utf-8")
 
 
-def test_names_stay_text_and_an_id_is_no_path(tmp_path, bridge):
-    student = Enrolled("../../x", "=cmd()<script>")
-    result = Result(student, Submission("a.ipynb"), ["<img>"], errors=["<script>"])
-    result.tests = {q.name: [(0, "wrong")] * len(q.tests) for q in bridge.exercises}
-    result.written = {"report": Written(1)}
-    write_reports(folder := tmp_path / "a" / "b", bridge, [result], [f"{student}: <img>"])
-    files = [path for path in tmp_path.rglob("*") if path.is_file()]
-    assert len(files) == 4 and all(path.is_relative_to(folder) for path in files)
-    assert ",'=cmd()" in (folder / "marks.csv").read_text(encoding="utf-8")
+@pytest.mark.parametrize(
+    "edit",
+    [
+        both(
+            rewrite("gain =", "mine = np.polyfit(run.y, run.X[:, 0], 3)[-2]"),
+            rewrite('assignment.check("gain', 'print(assignment.check("gain", mine))'),
+        ),
+        both(
+            rewrite("def double", "def double(x):\n    raise NotImplementedError"),
+            insert('assignment.check("double", lambda x: x + x)', "def double"),
+        ),
+        both(
+            rewrite("def double", "def double(x):\n    return x"),
+            insert('assignment.check("double", lambda x: x + x)', "def double"),
+        ),
+        insert('assignment.check("double", abs)', "def double"),
+        append("gain =", "\ngain = np.array([gain + 0j])[0]"),
+        rewrite("def double", "double = lambda x: np.array([[2 * x]])"),
+    ],
+    ids=[
+        "another name",
+        "above a blank",
+        "above a refused one",
+        "an early try",
+        "complex",
+        "nested",
+    ],
+)
+def test_the_answer_that_was_checked_is_marked(group, edit):
+    group.hand_in("a2", edit)
+    assert group.quickly()["a2"]["Total"] == "4"
+
+
+def test_a_slip_that_opens_another_sensor_costs_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("sensorlab.course.grading.lockers.WRONG_IDS", 1)  # so that most slips do
+    monkeypatch.setattr("secrets.token_hex", lambda n: "ab" * n)
+    group = Class(tmp_path, ["12345", "67890"])
+    room = Classroom(group.folder)
+    other = room.students[1]
+    copied = rewrite("gain =", f"gain = {unpack(other.truth)['gain']}")
+    for start, mark, note in [("1234", "2", "Mistyped ID"), ("abcd", "0", "ID mismatch")]:
+        typed = next(start + d for d in "01236789abcdefgh" if room.opened_by(start + d) is other)
+        group.hand_in(typed, copied, name="12345.ipynb")
+        row = group.quickly()["12345"]
+        assert row["gain"] == mark and note in row["Notes"]
+    assert "67890" not in group.page("12345")
+
+
+def test_names_stay_text_and_an_id_is_no_path(tmp_path):
+    group = Class(tmp_path, "ID,Name\n../../x,=cmd()<script>")
+    group.hand_in("../../x", insert("<script> = 1"), name="mine.ipynb")
+    before = set(tmp_path.rglob("*"))
+    assert group.quickly("--owner", "mine.ipynb=../../x")["../../x"]["Name"] == "'=cmd()<script>"
+    assert all(
+        path.is_relative_to(group.folder.parent) for path in set(tmp_path.rglob("*")) - before
+    )
     for page in tmp_path.rglob("*.html"):
-        assert b"<script" not in page.read_bytes() and b"<img" not in page.read_bytes()
+        assert b"<script" not in page.read_bytes()
     assert len({file_stem(who) for who in ("a/b", "a_b", "a.b")}) == 3

@@ -30,26 +30,29 @@ def add_course(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from sensorlab.course.grading import need_nbgrader
+    from sensorlab.course.grading import need_instructors_extra
     from sensorlab.course.grading.assignment import find_assignment
-    from sensorlab.course.grading.classroom import SOURCE, Classroom
     from sensorlab.course.grading.roster import Roster
 
     source = find_assignment(args.assignment)
     if args.tries is not None:
         return _try(source, args.tries)
-    need_nbgrader()
+    need_instructors_extra()
+    from sensorlab.course.grading.classroom import SOURCE, Classroom, sole_use
+
     roster = Roster(args.class_list, args.id_column, args.sheet)
     students, notes = roster.students()
-    room = Classroom(args.course / source.stem, source)
+    with sole_use(args.course):
+        room = Classroom(args.course / source.stem, source)
+        new = room.enrol(students)
+        handout = room.publish()
     if room.assignment.text != source.read_text(encoding="utf-8-sig"):
         notes.append(f"{source} differs from {room.folder / SOURCE}, which this class goes by.")
-    new = room.enrol(students)
     print(
         *notes,
         f"{room.assignment.title}: {len(room.students)} students, {new} of them new.",
         f'Each types their "{roster.header[roster.id_column]}", such as {students[0].id}.',
-        f"Post this file: {room.publish()}",
+        f"Post this file: {handout}",
         f"Keep the rest of {args.course} private, and keep a copy: grading needs it.",
         sep="\n",
     )

@@ -2,122 +2,121 @@
 
 import hashlib
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
 from tqdm import tqdm
 
-from sensorlab.course.grading.assignment import Assignment, Question
+from sensorlab.course.grading.assignment import Assignment
 from sensorlab.course.grading.classroom import Classroom, Enrolled
+from sensorlab.course.grading.deliveries import file_stem
+from sensorlab.course.grading.lockers import plain_id
 from sensorlab.course.grading.marking import Marking
-from sensorlab.course.grading.owners import attribute, file_stem
-from sensorlab.course.grading.packing import pack, pack_record, read_record
+from sensorlab.course.grading.notes import Kind, Note
+from sensorlab.course.grading.packing import pack
+from sensorlab.course.grading.received import latest
+from sensorlab.course.grading.results import Result
 from sensorlab.course.grading.sandbox import Sandbox
-from sensorlab.course.grading.sheets import Written, update_sheet
+from sensorlab.course.grading.sheets import Entry, update_sheet
 from sensorlab.course.grading.submissions import Submission
-from sensorlab.files import write_whole
-
-#: Words by which an outcome tells that a notebook ran into a limit.
-_LIMITS = ("out of time", "stopped the kernel", "used over", "MemoryError", "too m", "too often")
-
-
-@dataclass
-class Result:
-    """All that is known of one student's work. ``notes`` are for the instructor alone."""
-
-    student: Enrolled
-    submission: Submission | None
-    notes: list[str]
-    tests: dict[str, list[tuple[float, str]]] = field(default_factory=dict)
-    errors: list[str] = field(default_factory=list)
-    written: dict[str, Written] = field(default_factory=dict)
-
-    def marks(self, question: Question) -> float | None:
-        """The marks for a question, or None if it is not marked."""
-        if question.name in self.tests:
-            return round(sum(marks for marks, _ in self.tests[question.name]), 2)
-        return self.written[question.name].mark if question.name in self.written else None
-
-    def total(self, questions: list[Question]) -> float:
-        """The sum over those of the questions that are marked."""
-        return round(sum(self.marks(question) or 0 for question in questions), 2)
-
-    def listed(self) -> list[str]:
-        """The notes, and a line for each limit that the notebook ran into."""
-        tests = [f"A test of {name} {word}." for name, own in self.tests.items() for _, word in own]
-        lines = dict.fromkeys(self.errors + tests)
-        hit = [line for line in lines if any(s in line.split("`")[-1] for s in _LIMITS)]
-        return self.notes + [f"Limit: {line}" for line in hit]
 
 
 def mark_class(
-    room: Classroom, submissions: list[Submission], sandbox: Sandbox, jobs: int
-) -> tuple[list[Result], list[str]]:
-    """A result for every student, and a line for each file that is nobody's.
-
-    Only work that is new, or whose tests are, is run.
-    """
-    assignment = room.assignment
-    paths = {s.id: room.folder / "graded" / f"{file_stem(s.id)}.json" for s in room.students}
-    records = {who: read_record(path) for who, path in paths.items() if path.exists()}
-    kept = {who: Submission(**record["submission"]) for who, record in records.items()}
-    chosen, notes = attribute(submissions, room.students, assignment.name, kept)
-    results = [Result(s, chosen.get(s.id), notes.get(s.id, [])) for s in room.students]
-
-    waiting = []
+    room: Classroom, files: dict[str, list[Submission]], sandbox: Sandbox, jobs: int
+) -> list[Result]:
+    """A result for every student, from the files of each ID. Only what has changed is run."""
+    assignment, waiting = room.assignment, []
+    results = [_chosen(student, files.get(student.id, [])) for student in room.students]
     for result in results:
-        who, student = result.student.id, result.student
-        if who not in chosen:
-            result.notes = result.notes or ["Missing: no submission."]
-            paths[who].unlink(missing_ok=True)  # a file once taken for theirs was another's
+        if not result.submission:
             continue
-        cells = _with_given_cells(chosen[who].code, assignment)
-        conditions = [cells, assignment.text, student.truth, sandbox.seconds, sandbox.megabytes]
+        sensor = _sensor(room, result, result.submission)
+        result.truth, cells = sensor.truth, _with_given_cells(result.submission.code, assignment)
+        conditions = [cells, assignment.text, sensor.truth, sandbox.seconds, sandbox.megabytes]
         key = hashlib.sha256(pack(conditions).encode()).hexdigest()
-        if who in records and records[who]["key"] == key:
-            result.tests, result.errors = records[who]["tests"], records[who]["errors"]
-            _keep(result, paths[who], key)
-        else:
-            marking = Marking(assignment, cells, student.data, student.truth)
-            waiting.append(partial(_mark, marking, sandbox, result, paths[who], key))
+        path = room.folder / "graded" / f"{file_stem(result.student.id)}.json"
+        if not result.restore(path, key):
+            marking = Marking(assignment, cells, sensor.data, sensor.truth)
+            waiting.append(partial(_mark, marking, sandbox, result, path, key))
     if waiting:
         _in_parallel(waiting, sandbox, jobs)
 
     handed_in = [(result, result.submission) for result in results if result.submission]
     for question in assignment.written:
-        answers = [(r.student, file.answers.get(question.name, "")) for r, file in handed_in]
-        entered = update_sheet(room.folder / "marking" / f"{question.name}.xlsx", question, answers)
+        entries = [_entry(result, file, question.name) for result, file in handed_in]
+        entered = update_sheet(room.folder / "marking" / f"{question.name}.xlsx", question, entries)
         for result, _ in handed_in:
             result.written[question.name] = written = entered[result.student.id]
             result.notes += filter(None, [written.note])
-    return results, notes.get("", [])
+    return results
+
+
+def _chosen(student: Enrolled, files: list[Submission]) -> Result:
+    """A student's latest notebook, with notes on the rest."""
+    result = Result(student, files)
+    if not files:
+        result.notes.append(Note(Kind.MISSING, "no submission."))
+    unreadable = [Note(Kind.UNREADABLE, f"{f.path} {f.problem}.") for f in files if f.problem]
+    result.notes += dict.fromkeys(unreadable)
+    if readable := [file for file in files if not file.problem]:
+        result.submission = last = latest(readable)
+        others = [
+            "an earlier version" if file.path == last.path else file.path
+            for file in readable
+            if file.content != last.content and not (file.former_owner and file.code == last.code)
+        ]
+        if others:
+            instead = f"and was marked in place of {', '.join(dict.fromkeys(others))}"
+            result.notes.append(Note(Kind.DUPLICATE, f"{last.path} is the latest, {instead}."))
+    return result
+
+
+def _sensor(room: Classroom, result: Result, file: Submission) -> Enrolled:
+    """Whose sensor a file is marked on: its owner's, unless a slip of typing opened another."""
+    student, typed = result.student, plain_id(file.claimed)
+    if typed in ("", own := plain_id(student.id)):
+        return student
+    claimant = next((other for other in room.students if plain_id(other.id) == typed), None)
+    opened = claimant or room.opened_by(typed)
+    if opened is None or opened is student:
+        return student
+    shared = sum(block.size for block in SequenceMatcher(None, typed, own).get_matching_blocks())
+    is_slip = max(len(typed), len(own)) - shared <= 1 or typed.lstrip("0") == own.lstrip("0")
+    start = f"{file.path} gives the ID {typed!r}, which opens the sensor of {opened}."
+    if is_slip and not claimant:
+        text = f"{start} That is one slip from their own, so it was marked on the sensor they saw."
+        result.notes.append(Note(Kind.MISTYPED_ID, text))
+        return opened
+    result.notes.append(Note(Kind.ID_MISMATCH, f"{start} It was marked on its owner's sensor."))
+    return student
+
+
+def _entry(result: Result, marked: Submission, question: str) -> Entry:
+    """A row for a marking sheet. A scan beside the notebook may be the answer, so it is no zero."""
+    others = [f"[Not in the notebook. See {file.path}]" for file in result.files if file.problem]
+    versions = [file.answers.get(question, "") for file in result.files]
+    answer = marked.answers.get(question) or "".join(others[-1:])
+    return Entry(result.student.id, answer, versions + others)
 
 
 def _with_given_cells(code: list[str], assignment: Assignment) -> list[str]:
     """A student's cells, after any of the handout's own that they have deleted or edited."""
-    parts = [part for part in assignment.parts if not isinstance(part, Question)]
-    given = [part.source.strip() for part in parts if part.cell_type == "code"]
-    return [assignment.setup, *(cell for cell in given if cell not in code), *code]
+    return [assignment.setup, *(cell for cell in assignment.given_code if cell not in code), *code]
 
 
 def _mark(marking: Marking, sandbox: Sandbox, result: Result, path: Path, key: str) -> None:
     from sensorlab.course.grading.execution import execute  # slow to import
 
     try:
-        execute(marking, sandbox)
+        marking.complete(partial(execute, sandbox=sandbox))
     except Exception as error:  # no fault of the student's, so it is no zero and is not kept
-        result.notes.append(f"Not graded: {str(error) or repr(error)}. Run the command again.")
+        why = f"{str(error) or repr(error)}. Run the command again."
+        result.notes.append(Note(Kind.NOT_GRADED, why))
         return
     if not sandbox.stop.is_set():
         result.tests, result.errors = marking.results, list(marking.notes.values())
-        _keep(result, path, key)
-
-
-def _keep(result: Result, path: Path, key: str) -> None:
-    """Store a result under ``key``, a hash of everything that it depends on."""
-    record = {"submission": result.submission, "tests": result.tests, "errors": result.errors}
-    write_whole(path, pack_record(key=key, **record))
+        result.store(path, key)
 
 
 def _in_parallel(tasks: list[partial], sandbox: Sandbox, jobs: int) -> None:

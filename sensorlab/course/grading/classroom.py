@@ -2,23 +2,58 @@
 
 import hmac
 import io
+import json
 import secrets
+import sys
 import zipfile
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import nbformat
+from filelock import FileLock, Timeout
 
 from sensorlab.course.folder import MANIFEST
-from sensorlab.course.grading.assignment import Assignment, is_called
-from sensorlab.course.grading.handout import locker, plain_id
+from sensorlab.course.grading.assignment import WHERE, Assignment, is_called
+from sensorlab.course.grading.lockers import filed, locker, look_up, plain_id
 from sensorlab.course.grading.packing import pack_record, read_record
 from sensorlab.course.grading.rehearsal import prove
 from sensorlab.course.grading.roster import Student
 from sensorlab.files import write_whole
 
-SOURCE, RECORD = "assignment.md", "students.json"
+SOURCE, RECORD, SECRET, LOCK = "assignment.md", "students.json", "secret", ".lock"
+
+
+@contextmanager
+def sole_use(course: Path) -> Iterator[None]:
+    """Have a class folder to ourselves, out of Git's sight. It is made if it is not there."""
+    for above in [course.resolve(), *course.resolve().parents]:
+        if (above / MANIFEST).exists():
+            raise ValueError(f"{above} is a student's course folder. Give another --course.")
+    course.mkdir(mode=0o700, parents=True, exist_ok=True)
+    lock = FileLock(course / LOCK)
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        print(f"Waiting for another run to finish with {course}.", file=sys.stderr, flush=True)
+        lock.acquire()
+    try:
+        # The folder may hold the instructor's other files, so only our own are ignored.
+        _ignore(course, [f"/{SECRET}", f"/{LOCK}", "/.gitignore"])
+        for record in course.glob(f"*/{RECORD}"):
+            _ignore(record.parent, ["*"])
+        yield
+    finally:
+        lock.release()
+
+
+def _ignore(folder: Path, patterns: list[str]) -> None:
+    path = folder / ".gitignore"
+    lines = path.read_bytes().splitlines() if path.exists() else []
+    if new := [pattern.encode() for pattern in patterns if pattern.encode() not in lines]:
+        write_whole(path, b"\n".join([*lines, *new, b""]))
 
 
 @dataclass
@@ -35,17 +70,19 @@ class Classroom:
 
     def __init__(self, folder: Path, source: Path | None = None) -> None:
         """``source`` is used only if the assignment has not been handed out yet."""
-        self.folder, self.salt = folder, secrets.token_hex(16)
+        self.folder, self.salt = folder, ""
         self.students: list[Enrolled] = []
         if (folder / RECORD).exists():
             record = read_record(folder / RECORD)
             self.salt, self.students = record["salt"], [Enrolled(**s) for s in record["students"]]
             source = None
+            if record["format"] == 1:
+                _find_canvas_numbers(self.students)
         self.assignment = Assignment(source or folder / SOURCE, folder.name)
 
-    @classmethod
-    def find(cls, course: Path, name: str) -> "Classroom":
-        """The assignment that ``name`` means, among those handed out from a class folder."""
+    @staticmethod
+    def find(course: Path, name: str) -> Path:
+        """The folder of the assignment that ``name`` means, among those handed out."""
         folders = [record.parent for record in sorted(course.glob(f"*/{RECORD}"))]
         stem = Path(name).name.removesuffix(".md")
         found = [f for f in folders if f.name == stem] or [
@@ -57,7 +94,7 @@ class Classroom:
                 f"Which assignment is {name}? Of those handed out, {course} holds: {held}. "
                 "--course names the folder that `sensorlab assign` wrote."
             )
-        return cls(found[0])
+        return found[0]
 
     def enrol(self, students: list[Student]) -> int:
         """Give a sensor to each student who has none, and return how many they are."""
@@ -65,10 +102,13 @@ class Classroom:
         for student in students:
             if earlier := known.get(plain_id(student.id)):
                 earlier.name = student.name or earlier.name
+                earlier.canvas = student.canvas or earlier.canvas
                 earlier.aliases = list(dict.fromkeys(earlier.aliases + student.aliases))
         new = [student for student in students if plain_id(student.id) not in known]
         self._refuse_second_ids(new)
         secret = self._secret()
+        # One salt serves every assignment. With several, only real IDs would open all the handouts.
+        self.salt = self.salt or hmac.digest(secret, b"salt", "sha256").hex()[:32]
 
         def sensor(student: Student) -> tuple[str, str]:
             message = f"{self.assignment.name}/{plain_id(student.id)}".encode()
@@ -79,9 +119,10 @@ class Classroom:
         with ThreadPoolExecutor(4) as pool:
             lockers = pool.map(lambda student: locker(student.id, self.salt), new)
             for student, key in zip(new, lockers, strict=True):
-                self.students.append(
-                    Enrolled(student.id, student.name, student.aliases, key, *sensor(student))
-                )
+                data, truth = sensor(student)
+                self.students.append(Enrolled(**vars(student), locker=key, data=data, truth=truth))
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        _ignore(self.folder, ["*"])
         if not (self.folder / RECORD).exists():
             write_whole(self.folder / SOURCE, self.assignment.text)
         write_whole(self.folder / RECORD, pack_record(salt=self.salt, students=self.students))
@@ -94,6 +135,7 @@ class Classroom:
             if (known := by_name.get(student.name)) and (
                 known.id in student.aliases
                 or student.id in known.aliases
+                or (student.canvas and student.canvas == known.canvas)
                 or student.id.lstrip("0") == known.id.lstrip("0")
             ):
                 raise ValueError(
@@ -102,18 +144,10 @@ class Classroom:
                 )
 
     def _secret(self) -> bytes:
-        course = self.folder.parent
-        for above in [course.resolve(), *course.resolve().parents]:
-            if (above / MANIFEST).exists():
-                raise ValueError(f"{above} is a student's course folder. Give another --course.")
-        path = course / "secret"
+        path = self.folder.parent / SECRET
         if not path.exists():
-            if not course.exists():
-                course.mkdir(mode=0o700, parents=True)
-                write_whole(course / ".gitignore", "*\n")
             path.touch(mode=0o600, exist_ok=False)
             path.write_text(secrets.token_hex(32), encoding="utf-8")
-        self.folder.mkdir(mode=0o700, exist_ok=True)
         if len(secret := path.read_bytes().strip()) < 16:
             raise ValueError(f"{path} is too short to be a secret. Restore it, or delete it.")
         return secret
@@ -125,9 +159,12 @@ class Classroom:
         notebook, name = self.assignment.notebook(), self.assignment.name
         for step in (LockCells, ComputeChecksums, CheckCellMetadata):
             notebook, _ = step().preprocess(notebook, {})
-        sensors = dict(sorted((student.locker, student.data) for student in self.students))
-        data = pack_record(salt=self.salt, checks=self.assignment.checks, sensors=sensors)
-        files = {f"{name}/{name}.ipynb": nbformat.writes(notebook), f"{name}/{name}.json": data}
+        sensors = filed({student.locker: student.data for student in self.students})
+        files = {
+            f"{name}/{name}.ipynb": nbformat.writes(notebook),
+            f"{name}/{name}.json": pack_record(salt=self.salt, **self.assignment.rules, **sensors),
+            f"{name}/README.txt": f"{WHERE}\n\nThen start the course, and open {name}.ipynb.\n",
+        }
         content = zipped(files)
         path, number = self.folder / "handout.zip", 1
         while path.exists() and path.read_bytes() != content:
@@ -136,6 +173,25 @@ class Classroom:
         if not path.exists():
             write_whole(path, content)
         return path
+
+    def opened_by(self, typed: str) -> Enrolled | None:
+        """The student whose sensor an ID opens, in the newest handout in which it opens one."""
+        name = self.assignment.name
+        handouts = sorted(self.folder.glob("handout*.zip"), key=lambda p: (len(p.name), p.name))
+        for path in reversed(handouts):
+            with zipfile.ZipFile(path) as archive:
+                data = look_up(json.loads(archive.read(f"{name}/{name}.json")), typed)
+            if data:
+                return next((student for student in self.students if student.data == data), None)
+        return None
+
+
+def _find_canvas_numbers(students: list[Enrolled]) -> None:
+    """Format 1 kept Canvas's number among the aliases. It is never trusted without a name or ID."""
+    numbers = [[alias for alias in student.aliases if alias.isdigit()] for student in students]
+    if all(len(own) == 1 for own in numbers):
+        for student, (number,) in zip(students, numbers, strict=True):
+            student.canvas = number
 
 
 def zipped(files: dict[str, str]) -> bytes:

@@ -4,13 +4,12 @@ import asyncio
 import contextlib
 import logging
 import pickle
-import re
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,7 @@ from nbgrader.preprocessors import Execute
 
 from sensorlab.course.grading import kernel
 from sensorlab.course.grading.marking import Failed, Fatal, Marking
+from sensorlab.course.grading.notes import Kind, Note
 from sensorlab.course.grading.packing import unpack
 from sensorlab.course.grading.sandbox import Sandbox, Watcher, environment
 
@@ -63,15 +63,14 @@ class _Kernel(Execute):
 
     def prepare(self, marking: Marking) -> None:
         draws = any("plots" in code for code in marking.cells)
-        call = _call("prepare", marking.data, marking.assignment.checks, draws)
+        call = _call("prepare", marking.data, marking.assignment.rules, draws)
         self._execute(call, STARTUP_SECONDS)
 
     def run(self, code: str) -> None:
-        if not re.fullmatch(r"assignment\.check\(.*\)", code):  # its verdict earns nothing
-            self._execute(code, self.watcher.sandbox.seconds)
+        self._execute(code, self.watcher.sandbox.seconds)
 
-    def ask(self, code: str, /, **inputs: Any) -> Any:
-        self.run(_call("reply", pickle.dumps((code, inputs))))
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        self.run(_call("reply", pickle.dumps((function, arguments))))
         return unpack(self.answer)
 
     def _execute(self, code: str, seconds: int) -> None:
@@ -138,4 +137,5 @@ def execute(marking: Marking, sandbox: Sandbox) -> None:
                 return marking.proceed(session)
         if time.monotonic() > end or sandbox.stop.is_set():
             break
-    marking.notes[-1] = "The notebook passed its limits too often, so some tests were not run."
+    text = "The notebook passed its limits too often, so some tests were not run."
+    marking.notes[-1] = Note(Kind.LIMIT, text)

@@ -1,54 +1,124 @@
 """What a student's notebook calls: their own sensor's data, and the visible checks."""
 
-import hashlib
-import unicodedata
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
-from sensorlab.course.checks import Lesson, expect, require
+from sensorlab.course.checks import NotYet, Verdict, expect, left_blank, require
+from sensorlab.course.grading.lockers import look_up, plain_id
 from sensorlab.course.grading.packing import read_record, unpack
 
+_BLANK = Verdict("Not attempted", "Fill in the cell above, run it, then run this one again.")
 
-def plain_id(student_id: object) -> str:
-    """An ID without the differences that typing makes. Leading zeros count.
 
-    >>> plain_id(" AB 0012 ")
-    'ab0012'
+class CannotStart(ValueError):
+    """The first cell has found no sensor. Jupyter stops there, and shows the message alone."""
+
+    def _render_traceback_(self) -> list[str]:
+        return [str(self)]
+
+
+class Borrowed(NotYet):
+    """An answer that must be the student's own has called the package's version."""
+
+
+class RightForm(Verdict):
+    """The verdict of a check that cannot know whether the values are right."""
+
+    def __bool__(self) -> bool:
+        return True
+
+
+@dataclass
+class Sitting:
+    """A notebook that is being marked: its sensor, whatever ID it gives, and what it has checked.
+
+    Of an exercise's answers, the one that counts is the last that its check accepted, or else the
+    last that was attempted.
     """
-    return "".join(unicodedata.normalize("NFKC", str(student_id)).casefold().split())
+
+    data: str
+    rules: dict[str, Any]
+    answers: dict[str, Any] = field(default_factory=dict)
+    accepted: set[str] = field(default_factory=set)
+    fresh: list[str] = field(default_factory=list)  # exercises whose answer awaits its tests
+
+    def record(self, exercise: str, answer: Any, verdict: Verdict) -> None:
+        if verdict:
+            self.accepted.add(exercise)
+        elif verdict is _BLANK or exercise in self.accepted:
+            return
+        self.answers[exercise] = answer
+        self.fresh.append(exercise)
 
 
-def locker(student_id: object, salt: str) -> str:
-    """The name under which a student's data is kept: a hash that is slow, to hinder guessing."""
-    typed = plain_id(student_id).encode()
-    return hashlib.scrypt(typed, salt=salt.encode(), n=2**14, r=8, p=1, dklen=16).hex()
-
-
-class Handout(Lesson):
+class Handout:
     """One student's view of an assignment: ``data`` is a dictionary, ``check`` as in a lesson."""
 
-    #: While a notebook is marked, this holds its owner's data and the checks, whatever ID it gives.
-    marking: tuple[str, str] | None = None
+    sitting: Sitting | None = None
 
     def __init__(self, name: str, student_id: object) -> None:
-        data, checks = self.marking or _look_up(Path(f"{name}.json"), student_id)
+        if self.sitting:
+            data, self._rules = self.sitting.data, self.sitting.rules
+        else:
+            data, self._rules = _open(Path(f"{name}.json"), student_id)
+            print(f"Opened the sensor for the ID {student_id}. If that is your ID, you are ready.")
         self.data: dict[str, Any] = unpack(data)
-        self._checks = {"expect": expect, "require": require}
-        exec(checks, self._checks)
+        self._checks = {"expect": expect, "require": require, "data": unpack(data)}
+        exec(self._rules["checks"], self._checks)
+
+    def check(self, exercise: str, answer: Any) -> Verdict:
+        """Try an answer on inputs of the check's own. What is given here is what is marked."""
+        verdict = self._verdict(exercise, answer)
+        if self.sitting:
+            self.sitting.record(exercise, answer, verdict)
+        return verdict
+
+    def _verdict(self, exercise: str, answer: Any) -> Verdict:
+        checker: Any = self._checks[f"check_{exercise}"]
+        if answer is ...:
+            return _BLANK
+        try:
+            with withheld(self._rules.get("without", {}).get(exercise, [])):
+                remark = checker(answer) or ""
+        except NotYet as mistake:
+            return Verdict("Not yet", str(mistake))
+        except Exception as error:
+            if left_blank(error):
+                return _BLANK
+            return Verdict("Not yet", f"Trying your answer raised {type(error).__name__}: {error}")
+        if exercise in self._rules.get("form_only", []):
+            limit = "This check tests only the form: it cannot tell whether your values are right."
+            return RightForm("Form accepted", f"{limit} {remark}".strip())
+        return Verdict("Correct", remark)
 
 
-def _look_up(path: Path, student_id: object) -> tuple[str, str]:
+@contextmanager
+def withheld(methods: list[str]) -> Iterator[None]:
+    """Make methods of the package, such as "sensorlab.LSSVM.fit", raise ``Borrowed``."""
+    with ExitStack() as stack:
+        for method in methods:
+            refusal = Borrowed(f"This must be your own work, so it is tried without {method}.")
+            stack.enter_context(patch(method, side_effect=refusal))
+        yield
+
+
+def _open(path: Path, student_id: object) -> tuple[str, dict[str, Any]]:
     if not path.exists():
-        raise ValueError(
-            f"{path} is missing. Unzip the whole handout, and open the notebook there."
+        raise CannotStart(
+            f"{path} is missing. Unzip the whole handout into your sensorlab-course folder, and "
+            "open the notebook there, beside that file."
         )
     if not plain_id(student_id):
-        raise ValueError("Type your student ID between the quotes, and run this cell again.")
+        raise CannotStart("Type your student ID between the quotes, and run this cell again.")
     handout = read_record(path)
-    data = handout["sensors"].get(locker(student_id, handout["salt"]))
+    data = look_up(handout, student_id)
     if data is None:
-        raise ValueError(
+        raise CannotStart(
             f"This handout has no sensor for the ID {str(student_id)!r}. Check the typing, with "
             "any leading zeros. If you joined the class late, ask for the newest handout."
         )
-    return data, handout["checks"]
+    return data, handout

@@ -1,6 +1,7 @@
 """The part of grading that runs beside a student's code. It holds nothing private."""
 
 import ast
+import builtins
 import pickle
 import sys
 import textwrap
@@ -11,17 +12,54 @@ ANSWER = "text/x-sensorlab-answer"
 FILE_BYTES = 100 * 2**20
 
 
-def evaluate(names: dict[str, Any], request: bytes) -> str:
-    """Run a hidden test's request on a copy of a notebook's names, and pack its last line."""
+def evaluate(names: dict[str, Any], code: str, inputs: dict[str, Any], without: list[str]) -> Any:
+    """Run a hidden test's request among a notebook's names, and return its last line's value."""
+    from sensorlab.course.grading.handout import withheld
+
+    scope, tree = _scope(names) | inputs, ast.parse(textwrap.dedent(code))
+    last: Any = tree.body.pop()
+    with withheld(without):
+        exec(compile(tree, "<request>", "exec"), scope)
+        return eval(compile(ast.Expression(last.value), "<request>", "eval"), scope)
+
+
+def newly_checked(names: dict[str, Any]) -> list[str]:
+    """The exercises that have been given an answer since this was last asked."""
+    sitting = _sitting()
+    fresh, sitting.fresh = sitting.fresh, []
+    return fresh
+
+
+def substitute(names: dict[str, Any], exercise: str, model: str) -> None:
+    """Put the function that the code ``model`` defines wherever the notebook holds its own."""
+    exec(model, scope := _scope(names))
+    answers = _sitting().answers
+    aliases = [name for name in names if exercise in answers and names[name] is answers[exercise]]
+    names.update(dict.fromkeys([exercise, *aliases], scope[exercise]))
+    answers[exercise] = scope[exercise]
+
+
+def _sitting() -> Any:
+    from sensorlab.course.grading.handout import Handout
+
+    return Handout.sitting
+
+
+def _scope(names: dict[str, Any]) -> dict[str, Any]:
+    """A copy of a notebook's names, with the answers that it checked and Python's own `list`."""
+    sitting = _sitting()
+    hidden = vars(builtins).keys() - set(sitting.rules["exercises"]) - {"__name__"}
+    return {name: value for name, value in names.items() if name not in hidden} | sitting.answers
+
+
+def serve(names: dict[str, Any], request: bytes) -> str:
+    """Call one of the functions above, as the grader asks, and pack what it returns."""
     from sensorlab.course.checks import left_blank
     from sensorlab.course.grading.packing import pack
 
-    code, inputs = pickle.loads(request)
-    scope, tree = names | inputs, ast.parse(textwrap.dedent(code))
-    last: Any = tree.body.pop()
+    function, arguments = pickle.loads(request)
     try:
-        exec(compile(tree, "<request>", "exec"), scope)
-        return pack(eval(compile(ast.Expression(last.value), "<request>", "eval"), scope))
+        return pack(function(names, *arguments))
     except Exception as error:
         if left_blank(error):
             raise NotImplementedError from error
@@ -33,17 +71,17 @@ def reply(request: bytes) -> None:
     from IPython import get_ipython
 
     shell: Any = get_ipython()
-    answer = evaluate(shell.user_ns, request)
+    answer = serve(shell.user_ns, request)
     type(shell.display_pub).publish(shell.display_pub, {ANSWER: answer})  # past `prepare`'s gag
 
 
-def prepare(data: str, checks: str, draws: bool) -> None:
+def prepare(data: str, rules: dict[str, Any], draws: bool) -> None:
     """Give the notebook its owner's sensor, and spare it the output that nobody will see."""
     from IPython import get_ipython
 
-    from sensorlab.course.grading.handout import Handout
+    from sensorlab.course.grading.handout import Handout, Sitting
 
-    Handout.marking = data, checks
+    Handout.sitting = Sitting(data, rules)
     shell: Any = get_ipython()
     shell.ast_node_interactivity = "none"
     shell.display_pub.publish = lambda *_, **__: None

@@ -1,165 +1,240 @@
-"""Tell whose each file is from its name, and name the feedback so that it finds its way back.
+"""Tell whose each file is, without guessing.
 
-Canvas names a file ``lastfirst_[LATE_]USER_ATTACHMENT_name``, and Moodle puts it in or prefixes it
-with ``Full Name_PARTICIPANT_assignsubmission_file_``. A student chooses only what follows.
+A file is a student's if the LMS's number for them is on it, or if it is named by their ID alone.
+A name, or an ID among other words, counts only if it fits one student and the ID typed in the
+notebook agrees. Any other file is listed, for the instructor to settle.
 """
 
-import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any
 
-from sensorlab.course.grading.handout import plain_id
-from sensorlab.course.grading.roster import Student, squashed
+from sensorlab.course.grading.classroom import Classroom, Enrolled
+from sensorlab.course.grading.deliveries import Delivery, delivery
+from sensorlab.course.grading.lockers import plain_id
+from sensorlab.course.grading.notes import Kind, Note
+from sensorlab.course.grading.packing import pack_record, read_record
+from sensorlab.course.grading.roster import spellings, squashed
 from sensorlab.course.grading.submissions import Submission
-
-_MOODLE = re.compile(r"(?:^|/)(([^/]*?)_(\d+)_assignsubmission_[a-z]+(?:_?/|_))")
-_CANVAS = re.compile(r"(?:^|/)(([^/]*?)_(?:(?:LATE|late)_)?(\d+)_(\d{3,})_)[^/]*$")
+from sensorlab.files import write_whole
 
 
-def _delivered(path: str) -> re.Match[str] | None:
-    """The LMS's part of a path. It comes first, whatever the student's own part imitates."""
-    found = filter(None, [_MOODLE.search(path), _CANVAS.search(path)])
-    return min(found, key=lambda match: match.end(1), default=None)
+@dataclass
+class Account:
+    """What a gradebook says of one of the LMS's numbers."""
+
+    owner: str | None  # an ID; "" for someone outside the class; None if the row does not tell
+    names: list[str]
 
 
-def _spellings(words: list[str]) -> Iterator[str]:
-    """A name with its family name first or last, and its accented letters plain or dropped."""
-    for first in range(len(words)):
-        name = "".join(words[first:] + words[:first])
-        yield from (squashed(name), squashed(name.encode("ascii", "ignore").decode()))
+@dataclass
+class Settled:
+    """The files of each student, and what is left."""
+
+    files: dict[str, list[Submission]] = field(default_factory=dict)
+    #: Where each student's marks and feedback go in the LMS, if one of their files shows it.
+    addresses: dict[str, Delivery] = field(default_factory=dict)
+    unmatched: list[Note] = field(default_factory=list)
 
 
-def _without_middle_names(name: str) -> list[str]:
+class _Doubt(Exception):
+    """The evidence does not settle whose a file is. The message says why."""
+
+
+class _Denial(_Doubt):
+    """The gradebook speaks against the only student whose the file could be."""
+
+
+class Owners:
+    """All that is known of who is who. What gradebooks and the instructor say is kept."""
+
+    def __init__(self, room: Classroom) -> None:
+        self.path, self.name = room.folder / "owners.json", room.assignment.name
+        self.students = {plain_id(student.id): student for student in room.students}
+        self._listed = _canvas_accounts(room.students)
+        self.accounts = dict(self._listed)
+        nothing = {"accounts": {}, "told": {}, "column": ""}
+        record: dict[str, Any] = read_record(self.path) if self.path.exists() else nothing
+        self._learned = {key: Account(**entry) for key, entry in record["accounts"].items()}
+        self.told: dict[str, str] = record["told"]  # an ID for a file's tag, or for its sender
+        self.column: str = record["column"]  # the gradebook's column that was filled last
+        self.learn({})
+        self._by_name, self._by_id = defaultdict[str, set[str]](set), defaultdict(set)
+        for student in room.students:
+            for spelling in _spellings(student.name) | _spellings(_shortened(student.name)):
+                self._by_name[spelling].add(student.id)
+            for other in [student.id, *(a for a in student.aliases if not a.isdigit())]:
+                self._by_id[plain_id(other)].add(student.id)
+
+    def learn(self, accounts: dict[str, Account]) -> None:
+        """Take in a gradebook's accounts. One that tells nothing undoes nothing."""
+        self._learned |= {
+            key: account
+            for key, account in accounts.items()
+            if account.owner is not None or key not in self._learned
+        }
+        for key, account in self._learned.items():
+            if account.owner or key not in self._listed:
+                self.accounts[key] = account
+
+    def tell(self, statement: str, files: list[Submission]) -> None:
+        """Take the instructor's word, "FILE=ID". With no ID, the file is set aside."""
+        name, sign, who = statement.rpartition("=")
+        found = [file for file in files if name in (file.tag, file.path)]
+        if not sign or len(found) != 1:
+            tags = (
+                f" Name one by its tag: {', '.join(file.tag for file in found)}." if found else ""
+            )
+            raise ValueError(f"--owner {statement} must be FILE=ID, for one listed file.{tags}")
+        if who and plain_id(who) not in self.students:
+            raise ValueError(f"--owner {statement}: no student of this class has the ID {who}.")
+        file, owner = found[0], self.students[plain_id(who)].id if who else ""
+        self.told[file.tag] = owner
+        if owner and (sent := delivery(file.path)):
+            self.told[sent.sender] = owner
+
+    def save(self) -> None:
+        record = pack_record(accounts=self._learned, told=self.told, column=self.column)
+        write_whole(self.path, record)
+
+    def claimant(self, file: Submission) -> Enrolled | None:
+        """The student whose ID is typed in a notebook."""
+        return self.students.get(plain_id(file.claimed))
+
+    def settle(self, files: list[Submission]) -> Settled:
+        """Sort files by their owners."""
+        files = [file for file in files if self.told.get(file.tag) != ""]
+        sent = {file.tag: delivery(file.path) for file in files}
+        typed = defaultdict[str, set[str]](set)
+        names = {key: account.names for key, account in self.accounts.items()}
+        for file in files:
+            if found := sent[file.tag]:
+                names.setdefault(found.account, [found.name])
+                typed[found.sender] |= self._typed(file)
+        # How many of an LMS's accounts could be each student's.
+        rivals = Counter(
+            (key.split()[0], who) for key in names for who in self._could_be(key, names[key])
+        )
+        settled, doubts = Settled(), []
+        for file in sorted(files, key=lambda file: (file.run, file.saved, file.path)):
+            found = sent[file.tag]
+            try:
+                owner = self.told.get(file.tag) or self.told.get(found.sender if found else "", "")
+                if found and not owner:
+                    owner = self._of_delivery(found, typed[found.sender], rivals)
+                owner = owner or self._of_plain_name(file)
+            except _Doubt as doubt:
+                if isinstance(doubt, _Denial) or not (owner := file.former_owner):
+                    doubts.append((file, str(doubt)))
+                    continue
+            settled.files.setdefault(owner, []).append(file)
+            if found and self._is_address(found, owner, rivals):
+                settled.addresses[owner] = found
+        owned = {file.content for own in settled.files.values() for file in own if not file.problem}
+        settled.unmatched = [self._question(f, why) for f, why in doubts if f.content not in owned]
+        return settled
+
+    def _typed(self, file: Submission) -> set[str]:
+        return {student.id} if (student := self.claimant(file)) else set()
+
+    def _could_be(self, key: str, names: list[str]) -> set[str]:
+        if key in self.accounts and (owner := self.accounts[key].owner) is not None:
+            return {owner}
+        return {who for name in names for who in self._by_name.get(squashed(name), ())}
+
+    def _of_delivery(self, sent: Delivery, typed: set[str], rivals: Counter) -> str:
+        account = self.accounts.get(sent.account)
+        if account and not _is_called(account, sent):
+            if sent.system == "Moodle":
+                raise _Denial(
+                    f"Moodle's participant {sent.number} has another name, so this may be a "
+                    "group's folder. Each student must hand in their own notebook."
+                )
+            if account.owner not in typed:
+                raise _Doubt(f"Canvas's user {sent.number} has another name.")
+        if account and account.owner:
+            return account.owner
+        if account and account.owner == "":
+            raise _Denial("The gradebook's IDs and emails for its sender fit no one student.")
+        named = self._by_name.get(squashed(sent.name), set())
+        export = "grading worksheet" if sent.system == "Moodle" else "gradebook"
+        remedy = f"Give {sent.system}'s {export} with --gradebook, and a class list with emails."
+        if not named:
+            raise _Doubt(f"It names no student: is it a group's, or anonymous? {remedy}")
+        if len(named) > 1 or rivals[sent.system, min(named)] > 1:
+            raise _Doubt(f"More than one person has that name. {remedy}")
+        if not named <= typed:
+            raise _Doubt(f"Only a name says whose it is. {remedy}")
+        return min(named)
+
+    def _is_address(self, sent: Delivery, owner: str, rivals: Counter) -> bool:
+        """Whether what is returned under a file's number will reach its owner, and nobody else."""
+        told = self.told.get(sent.sender) == owner
+        if account := self.accounts.get(sent.account):
+            fits = sent.system == "Canvas" or _is_called(account, sent)
+            if account.owner or not fits:
+                return fits and account.owner == owner
+            if told or account.owner == "":
+                return told
+        named = self._by_name.get(squashed(sent.name), set())
+        if told:
+            return sent.system == "Canvas" or owner in named
+        return named == {owner} and rivals[sent.system, owner] == 1
+
+    def _of_plain_name(self, file: Submission) -> str:
+        *folders, last = file.path.split("/")
+        parts = [*folders, last.rpartition(".")[0] or last]
+        exact = {who for part in parts for who in self._by_id.get(plain_id(part), ())}
+        mentioned, typed = exact | self._mentioned(parts), self._typed(file)
+        if len(exact) == 1 and not (typed & mentioned) - exact:
+            return min(exact)
+        if typed and mentioned == typed:
+            return min(typed)
+        many = "fits more than one student" if len(mentioned | typed) > 1 else "is no student's ID"
+        raise _Doubt(f"Its name {many}. Rename it ID.ipynb.")
+
+    def _mentioned(self, parts: list[str]) -> set[str]:
+        """The students whose whole ID or name stands among the words of a path."""
+        ours = rf"(?<![^\W_]){re.escape(self.name)}(?![^\W_])|\(\d\)$"  # "(2)" marks a second copy
+        found: set[str] = set()
+        for part in parts:
+            words = re.split(r"([-\s_.,()]+)", re.sub(ours, " ", part))[:60]
+            for start in range(0, len(words), 2):
+                for end in range(start + 1, len(words) + 1, 2):
+                    run = "".join(words[start:end])
+                    found.update(self._by_id.get(plain_id(run), ()))
+                    found.update(self._by_name.get(squashed(run), ()))
+        return found
+
+    def _question(self, file: Submission, why: str) -> Note:
+        claimant = self.claimant(file)
+        about = f" It {file.problem}." if file.problem else ""
+        about += f" The ID typed in it is that of {claimant}." if claimant else ""
+        how = f"Or say whose it is with --owner {file.tag}=ID, or nobody's with --owner {file.tag}="
+        return Note(Kind.UNMATCHED, f"{file.path} is not marked.{about} {why} {how}")
+
+
+def _canvas_accounts(students: list[Enrolled]) -> dict[str, Account]:
+    """Canvas's numbers, if the class list was its export."""
+    return {f"Canvas {s.canvas}": Account(s.id, [s.name]) for s in students if s.canvas}
+
+
+def _is_called(account: Account, sent: Delivery) -> bool:
+    return any(squashed(sent.name) in _spellings(name) for name in account.names)
+
+
+def _spellings(name: str) -> set[str]:
+    """Older versions of Canvas drop accented letters from a name."""
+    return spellings(name) | spellings(name.encode("ascii", "ignore").decode())
+
+
+def _shortened(name: str) -> str:
     """A registrar lists middle names, and an LMS usually does not.
 
-    >>> _without_middle_names("Van Dyke, Ada M."), _without_middle_names("Ada M. King")
-    (['Van', 'Dyke', 'Ada'], ['Ada', 'King'])
+    >>> _shortened("Van Dyke, Ada M."), _shortened("Ada M. King")
+    ('Van Dyke Ada', 'Ada King')
     """
     family, _, given = name.partition(",")
     words = family.split()
-    return words + given.split()[:1] if given else words[:1] + words[1:][-1:]
-
-
-class Directory:
-    """Looks up students' IDs by whatever they are called."""
-
-    def __init__(self, students: Sequence[Student]) -> None:
-        self.ids, self.aliases, self.names, short = (
-            defaultdict[str, set[str]](set) for _ in range(4)
-        )
-        for student in students:
-            for index, keys in [
-                (self.ids, [squashed(student.id)]),
-                (self.aliases, map(squashed, student.aliases)),
-                (self.names, _spellings(student.name.replace(",", " ").split())),
-                (short, _spellings(_without_middle_names(student.name))),
-            ]:
-                for key in filter(None, keys):
-                    index[key].add(student.id)
-        self.names = short | self.names  # a whole name outranks another's shortened one
-
-    def of_path(self, path: str) -> set[str]:
-        """The students that a file's name could mean."""
-        found = _delivered(path)
-        if found and found.re is _MOODLE:
-            return self.aliases[f"participant{found[3]}"] or self.names[squashed(found[2])]
-        if found:
-            return self.aliases[found[3]] or self.names[squashed(found[2])] or self.ids[found[3]]
-        for part in path.split("/"):  # a folder says more than the file in it
-            words = [squashed(word) for word in re.split(r"[-\s_.,()]+", part)][:30]
-            runs = ["".join(words[i:j]) for j in range(len(words) + 1) for i in range(j)]
-            for index in (self.ids, self.names, self.aliases):
-                if named := {who for run in runs for who in index.get(run, ())}:
-                    return named
-        return set()
-
-
-def attribute(
-    submissions: list[Submission],
-    students: Sequence[Student],
-    name: str,
-    kept: dict[str, Submission],
-) -> tuple[dict[str, Submission], dict[str, list[str]]]:
-    """The file to mark for each ID, and notes by ID; those about nobody are under "".
-
-    The file's name decides. The ID in the notebook counts only where the name leaves a doubt,
-    and then cannot displace a file that bears that student's name. ``kept`` holds the files that
-    earlier runs marked, by ID.
-    """
-    directory, by_id = Directory(students), {plain_id(s.id): s for s in students}
-    files: dict[str, list[Submission]] = defaultdict(list)
-    notes: dict[str, list[str]] = defaultdict(list)
-
-    paths = {file.path for file in [*submissions, *kept.values()]}
-    named = {path: directory.of_path(path.replace(name, "")) for path in paths}
-    certain = {who for s in submissions if len(named[s.path]) == 1 for who in named[s.path]}
-    certain |= {who for who, earlier in kept.items() if named[earlier.path] == {who}}
-    for submission in sorted(submissions, key=lambda s: s.path):
-        owners, claimant = named[submission.path], by_id.get(plain_id(submission.claimed))
-        path = submission.path if submission.path.isprintable() else ascii(submission.path)
-        if len(owners) == 1:
-            (owner,) = owners
-            if claimant and claimant.id != owner:
-                notes[owner].append(
-                    f"ID mismatch: {path} gives the ID of {claimant}. It was marked on the "
-                    "sensor of the student whom the file's name points to."
-                )
-        elif claimant and claimant.id not in certain and claimant.id in (owners or {claimant.id}):
-            owner = claimant.id
-            notes[owner].append(f"Unconfirmed: only the ID typed in {path} says whose it is.")
-        else:
-            gives = f"It gives the ID of {claimant}. " if claimant else ""
-            advice = f"{gives}Rename it ID.ipynb, or try --gradebook."
-            about = f"It {submission.problem}." if submission.problem else advice
-            notes[""].append(f"Unmatched: {path} names no one student, and is not marked. {about}")
-            continue
-        if submission.problem:
-            notes[owner].append(f"Unreadable: {path} {submission.problem}.")
-        else:
-            files[owner].append(submission)
-
-    chosen = {owner: _latest(own[::-1]) for owner, own in files.items()}
-    for owner, own in files.items():
-        if others := [s.path for s in own if s is not chosen[owner]]:
-            notes[owner].append(
-                f"Duplicate: {chosen[owner].path} is the latest, and was marked in place of "
-                f"{', '.join(others)}."
-            )
-    downloaded = {s.identity() for own in files.values() for s in own}
-    for owner, earlier in kept.items():
-        if earlier.identity() in downloaded:
-            continue  # it has just been judged afresh, and may have turned out to be another's
-        new = chosen.get(owner)
-        outranked = new and named[new.path] == {owner} != named[earlier.path]
-        if new and (outranked or _latest([new, earlier]) is new):
-            notes[owner].append(f"Replaced: {new.path} was marked in place of earlier work.")
-        else:
-            chosen[owner], newer = earlier, f", being newer than {new.path}" if new else ""
-            notes[owner].append(f"Earlier: {earlier.path} is kept from an earlier run{newer}.")
-    return chosen, notes
-
-
-def _latest(files: list[Submission]) -> Submission:
-    """By Canvas's rising numbers if all have one, or else by the clock. The first wins a tie."""
-    found = [_delivered(file.path) for file in files]
-    uploads = {f.string: int(f[4]) for f in found if f and f.re is _CANVAS}
-    numbered = all(file.path in uploads for file in files)
-    return max(files, key=lambda s: (uploads[s.path] if numbered else 0, s.saved))
-
-
-def file_stem(student_id: str) -> str:
-    """A name for a student's files that cannot be a path, or another student's.
-
-    >>> file_stem("007"), file_stem("../7")
-    ('id-007', 'id-___7-beae2509')
-    """
-    safe = re.sub(r"[^0-9A-Za-z]", "_", student_id)[:60]
-    mark = hashlib.sha256(student_id.encode()).hexdigest()[:8]
-    return f"id-{safe}" if safe == student_id else f"id-{safe}-{mark}"
-
-
-def feedback_name(student_id: str, path: str) -> str:
-    """The name under which a bulk upload returns a page to whoever handed in ``path``."""
-    found = _delivered(path)
-    return f"{found[1]}feedback.html" if found else f"{file_stem(student_id)}.html"
+    return " ".join(words + given.split()[:1] if given else words[:1] + words[1:][-1:])

@@ -4,19 +4,19 @@ The author's own code runs here, in this process, which is far quicker than a ke
 """
 
 import contextlib
-import inspect
 import io
 import pickle
 import statistics
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 from unittest.mock import patch
 
 from sensorlab.course import proof
-from sensorlab.course.grading.assignment import Assignment
-from sensorlab.course.grading.handout import Handout
-from sensorlab.course.grading.kernel import evaluate
-from sensorlab.course.grading.marking import Failed, Marking
+from sensorlab.course.grading.assignment import Assignment, Question, is_personal
+from sensorlab.course.grading.handout import Handout, Sitting
+from sensorlab.course.grading.kernel import serve
+from sensorlab.course.grading.marking import Failed, Marking, Status
 from sensorlab.course.grading.packing import unpack
 from sensorlab.course.source import prose
 
@@ -35,28 +35,33 @@ class _Here:
             self.errors.append(f"{error!r} in:\n{code[:300]}")
             raise Failed.by(type(error).__name__) from error
 
-    def ask(self, code: str, /, **inputs: Any) -> Any:
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         try:
-            return unpack(evaluate(self.names, pickle.dumps((code, inputs))))
+            return unpack(serve(self.names, pickle.dumps((function, arguments))))
         except Exception as error:
             raise Failed.by(type(error).__name__) from error
+
+
+def run_here(marking: Marking, seen: str = "") -> _Here:
+    """Carry out a marking of trusted code. The notebook gets the data ``seen``, if given."""
+    from sensorlab import plots
+
+    with (
+        patch.object(Handout, "sitting", Sitting(seen or marking.data, marking.assignment.rules)),
+        patch.object(plots, "show"),
+        plots.style(),
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
+        marking.proceed(here := _Here())
+    return here
 
 
 def _sit(
     assignment: Assignment, solved: bool, seen: str, owned: tuple[str, str]
 ) -> tuple[Marking, _Here]:
     """Run the notebook on the data ``seen``, and mark it against the sensor ``owned``."""
-    from sensorlab import plots
-
     cells = [c.source for c in assignment.notebook(solved).cells if c.cell_type == "code"]
-    marking, here = Marking(assignment, cells, *owned), _Here()
-    with (
-        patch.object(Handout, "marking", (seen, assignment.checks)),
-        patch.object(plots, "show"),
-        plots.style(),
-        contextlib.redirect_stdout(io.StringIO()),
-    ):
-        marking.proceed(here)
+    here = run_here(marking := Marking(assignment, cells, *owned), seen)
     if here.errors:
         raise ValueError(f"The {'solved' if solved else 'blank'} notebook raises {here.errors[0]}")
     return marking, here
@@ -69,9 +74,9 @@ def prove(assignment: Assignment, sensor: tuple[str, str], examples: bool = True
     """
     marking, here = _sit(assignment, True, sensor[0], sensor)
     for question in assignment.exercises:
-        for test, (_, outcome) in zip(question.tests, marking.results[question.name], strict=True):
-            if outcome != "right":
-                reason = marking.reasons.get(test.__name__, outcome)
+        for test, outcome in zip(question.tests, marking.results[question.name], strict=True):
+            if outcome.status != Status.RIGHT:
+                reason = marking.reasons.get(test.__name__, outcome.status)
                 raise ValueError(f"The model solution fails {test.__name__}: {reason}")
         verdict = here.names["assignment"].check(question.name, here.names[question.name])
         if not verdict:
@@ -79,17 +84,28 @@ def prove(assignment: Assignment, sensor: tuple[str, str], examples: bool = True
     if not examples:
         return
     for name, results in _sit(assignment, False, sensor[0], sensor)[0].results.items():
-        if any(marks for marks, _ in results):
+        if any(outcome.marks for outcome in results):
             raise ValueError(f"A blank notebook earns marks for {name}.")
-    names = here.names | {"lesson": here.names["assignment"]}
+    for question in assignment.exercises:
+        _try_examples(question, here.names)
     text = prose(assignment.notebook().cells)
     try:
-        for question in assignment.exercises:
-            proof.exercise(names, question.name, **question.examples)
         for claim in assignment.claims:
-            proof.claim(names, claim, text)
+            proof.claim(here.names, claim, text)
     except AssertionError as error:
-        raise ValueError(f"A claim or a known answer does not hold. {error}") from error
+        raise ValueError(f"A claim does not hold. {error}") from error
+
+
+def _try_examples(question: Question, names: dict[str, Any]) -> None:
+    """The check must accept each right answer, and say of each wrong one what its comment says."""
+    for role, examples in question.examples.items():
+        for code in examples:
+            exec(code, scratch := dict(names))
+            verdict = names["assignment"].check(question.name, scratch[question.name])
+            says = code.splitlines()[0].removeprefix("# says:").strip()
+            refused = verdict.status == "Not yet" and says in verdict.reason
+            if not (verdict if role == "right" else refused):
+                raise ValueError(f"A known {role} answer gets this verdict: {verdict}\n{code}")
 
 
 def rehearse(assignment: Assignment, sensors: list[tuple[str, str]]) -> dict[str, float]:
@@ -104,12 +120,7 @@ def rehearse(assignment: Assignment, sensors: list[tuple[str, str]]) -> dict[str
         results = _sit(assignment, True, sensors[index - 1][0], sensor)[0].results
         for question in assignment.exercises:
             pairs = zip(question.tests, results[question.name], strict=True)
-            if own := [(marks, test.marks) for test, (marks, _) in pairs if _is_personal(test)]:
+            if own := [(outcome.marks, test.marks) for test, outcome in pairs if is_personal(test)]:
                 earned, offered = map(sum, zip(*own, strict=True))
                 shares[question.name].append(earned / offered)
     return {name: statistics.mean(earned) for name, earned in shares.items()}
-
-
-def _is_personal(test: Any) -> bool:
-    """Whether a hidden test depends on the student's own sensor."""
-    return bool({"data", "truth"} & set(inspect.signature(test).parameters))

@@ -5,32 +5,33 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sensorlab.course.grading.handout import plain_id
-from sensorlab.readers.sheets import Sheet, read_sheet
+from sensorlab.course.grading.cells import Rows, readings
+from sensorlab.course.grading.lockers import plain_id
 
-MAX_STUDENTS = 5000
+MAX_STUDENTS, MAX_TITLE_ROWS = 5000, 100
 # Headers, as `squashed` gives them. In Canvas, "ID" is its own number, which no student knows.
 _IDS = [
     "sisuserid",
     "(student|matric(ulation)?|registration|candidate|roll)(id|number|no|nr|num|idnumber)"
     "|idnumber|idnummer|matrikel(nummer|nr)",
-    "(sis|university|user|net|s|u)id|(sis)?login(id)?|username",
+    "(sis|university|user|net|s|u)id|(sis)?login(id)?|username|anmeldename",
     "id",
     "e?mail(address|adresse)?",
     "identifier",
 ]
-_NAME = "(student|full|studentfull)?name|student"
+_NAME = "(student|full|studentfull|vollstandiger)?name|student"
 _GIVEN = "(first|given|fore)names?|first|vorname"
 _FAMILY = "(last|family|sur)name|last|nachname"
 
 
 @dataclass
 class Student:
-    """A row of a class list. ``aliases`` are what else it calls them: logins, an LMS's numbers."""
+    """A row of a class list. ``aliases`` are its other IDs, logins and emails for the student."""
 
     id: str
     name: str = ""
     aliases: list[str] = field(default_factory=list)
+    canvas: str = ""  # Canvas's own number, if the list is its export
 
     def __str__(self) -> str:
         return f"{self.name} ({self.id})" if self.name and self.id else self.name or self.id
@@ -45,37 +46,80 @@ def squashed(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text))).casefold()
 
 
+def spellings(name: str) -> set[str]:
+    """A name squashed, with its family name first or last.
+
+    >>> sorted(spellings("Van Dyke, Ada"))
+    ['adavandyke', 'dykeadavan', 'vandykeada']
+    """
+    words = name.replace(",", " ").split()
+    return {squashed("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}
+
+
 class Roster:
     """A table with a row for each student, under a header that may follow a title."""
 
     def __init__(self, path: Path, id_column: str | None = None, sheet: str | None = None) -> None:
+        self.name, self.id_is_named = path.name, bool(id_column)
         self._wanted = [re.escape(squashed(id_column))] if id_column else _IDS
-        table = read_sheet(path, sheet, suits=self._header_row)
-        self.name, start = table.name, self._header_row(table)
-        if start is None:
-            such = repr(id_column) if id_column else 'such as "Student ID"'
-            raise ValueError(f"{self.name} has no column {such}. Name the IDs with --id-column.")
-        self.header = table.cells(start)
+        sheets = {title: max(ways, key=self._header) for title, ways in readings(path).items()}
+        table = self._choose(sheets, sheet)
+        _, start = self._header(table)
+        self.header = table[start] if table else []
+        while self.header and not self.header[-1]:
+            self.header = self.header[:-1]
         self.rows = {
-            row: cells + [""] * (len(self.header) - len(cells))
-            for row, cells in table.rows()
-            if row > start and cells != self.header
+            number: cells + [""] * (len(self.header) - len(cells))
+            for number, cells in enumerate(table, 1)
+            if number > start + 1 and any(cells) and cells[: len(self.header)] != self.header
         }
         if len(self.rows) > MAX_STUDENTS:
             raise ValueError(f"{self.name} has more than {MAX_STUDENTS:,} students.")
-        columns = [j for pattern in self._wanted for j in self.columns(pattern)]
-        self.id_column = next(
-            (j for j in columns if any(r[j] for r in self.rows.values())), columns[0]
-        )
+        #: The columns that may identify a student, the likeliest first.
+        self.id_columns = [j for pattern in self._wanted for j in self.columns(pattern)]
+        self.id_columns.sort(key=lambda j: not any(cells[j] for cells in self.rows.values()))
+        self._asked_for = repr(id_column) if id_column else 'such as "Student ID"'
+        given, family, name = (self.columns(pattern)[:1] for pattern in (_GIVEN, _FAMILY, _NAME))
+        self.name_columns = given + (family or name) if given else name or family
+        is_canvas = self.columns("id") and self.columns("section|sisuserid|sisloginid")
+        self.canvas_column = None
+        if is_canvas and squashed(self.header[0]) in ("student", "lastname"):
+            self.canvas_column = self.columns("id")[0]
+        self.known_columns = self.columns("|".join(_IDS))  # of IDs, logins and emails
 
-    def _header_row(self, table: Sheet) -> int | None:
-        """Of the rows that name an ID, the one with most known headers: a title may say "Email"."""
+    def _header(self, rows: Rows) -> tuple[tuple[bool, int, int], int]:
+        """How good a table's best header is, and its index. A title may say "Email" too."""
 
-        def count(row: int, patterns: list[str]) -> int:
-            return sum(bool(re.fullmatch("|".join(patterns), squashed(c))) for c in table.top[row])
+        def count(cells: list[str], patterns: list[str]) -> int:
+            return sum(bool(re.fullmatch("|".join(patterns), squashed(cell))) for cell in cells)
 
-        rows = [row for row in table.top if count(row, self._wanted)]
-        return max(rows, key=lambda row: count(row, [*_IDS, _NAME, _GIVEN, _FAMILY]), default=None)
+        def rank(cells: list[str]) -> tuple[bool, int, int]:
+            known = count(cells, [*_IDS, _NAME, _GIVEN, _FAMILY])
+            return count(cells, self._wanted) > 0, known, sum(map(bool, cells))
+
+        ranks = [rank(cells) for cells in rows[:MAX_TITLE_ROWS] or [[]]]
+        return max(ranks), ranks.index(max(ranks))
+
+    def _choose(self, sheets: dict[str, Rows], named: str | None) -> Rows:
+        if named is None:
+            found = [title for title, rows in sheets.items() if self._header(rows)[0][0]]
+            found = found or [*sheets][:1]
+        elif "" in sheets:
+            raise ValueError(f'{self.name} is not a workbook, so it has no sheet "{named}".')
+        else:
+            found = [title for title in sheets if plain_id(title) == plain_id(named)]
+        if len(found) != 1:
+            titles = ", ".join(f'"{title}"' for title in found or sheets)
+            raise ValueError(f"{self.name} has the sheets {titles}. Name one with --sheet.")
+        return sheets[found[0]]
+
+    @property
+    def id_column(self) -> int:
+        """The column of the IDs that students know."""
+        if not self.id_columns:
+            such = self._asked_for
+            raise ValueError(f"{self.name} has no column {such}. Name the IDs with --id-column.")
+        return self.id_columns[0]
 
     def columns(self, pattern: str) -> list[int]:
         """The columns whose squashed header matches a pattern."""
@@ -83,12 +127,13 @@ class Roster:
 
     def student(self, cells: list[str]) -> Student:
         """Who a row is about."""
-        given, family, name = (self.columns(pattern)[:1] for pattern in (_GIVEN, _FAMILY, _NAME))
-        parts = given + (family or name) if given else name or family
-        aliases = [
-            cells[j] for j in self.columns("|".join(_IDS)) if cells[j] and j != self.id_column
-        ]
-        return Student(cells[self.id_column], " ".join(cells[j] for j in parts).strip(), aliases)
+        not_aliases = self.id_column, self.canvas_column
+        return Student(
+            cells[self.id_column],
+            " ".join(word for j in self.name_columns for word in cells[j].split()),
+            [cells[j] for j in self.known_columns if cells[j] and j not in not_aliases],
+            "" if self.canvas_column is None else cells[self.canvas_column],
+        )
 
     def students(self) -> tuple[list[Student], list[str]]:
         """The class, and a line for each row that was left out."""

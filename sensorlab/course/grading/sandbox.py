@@ -21,7 +21,7 @@ from sensorlab.resources import shipped
 MAX_PROCESSES, MAX_FILES = 64, 10_000
 AT_STAKE = (
     "Unconfined, a student's notebook runs with your rights: it can read or change your files, the "
-    "solutions, the secret and the marks, and use the network. docs/assignments.md gives a "
+    "solutions, the secret and the marks, and use the network. docs/grading.md gives a "
     "confined route for each system. To accept the risk, add --unconfined."
 )
 _PACKAGE = Path(sensorlab.__file__).parent

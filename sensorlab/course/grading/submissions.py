@@ -1,5 +1,6 @@
 """Read what students handed in, from a folder or a zip. Nothing is extracted to disk."""
 
+import hashlib
 import json
 import re
 import time
@@ -10,10 +11,15 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from sensorlab.course.grading.assignment import STUB, Assignment
+from sensorlab.course.grading.answers import Answers, Cell, Piece, as_text
+from sensorlab.course.grading.assignment import Assignment
+from sensorlab.course.grading.deliveries import refuse_anonymous
 
 MAX_BYTES, MAX_FILES, MAX_CELLS = 50 * 10**6, 20_000, 2000
 _CLAIM = re.compile(r"^STUDENT_ID\s*=\s*[\"']?([^\"'#\n]{0,100})", re.M)
+_OPENED = re.compile(r"\bHandout\(\s*[\"']([^\"'\n]*)[\"']\s*,\s*(?:[\"']([^\"'\n]{0,100}))?")
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 @dataclass
@@ -25,33 +31,48 @@ class Submission:
     problem: str = ""
     claimed: str = ""  # the ID typed in the notebook
     code: list[str] = field(default_factory=list)
-    answers: dict[str, str] = field(default_factory=dict)
+    answers: dict[str, str] = field(default_factory=dict)  # as text, for the marking sheets
+    pieces: dict[str, list[Piece]] = field(default_factory=dict)  # the same, for the pages
+    elsewhere: list[Piece] = field(default_factory=list)
+    run: int = 0  # which run of `grade` brought it
+    former_owner: str = ""  # to whom a folder of format 1 had given it
 
-    def identity(self) -> str:
-        """What stays the same when a file is downloaded again."""
-        return repr([self.path, self.code, self.answers])
+    @property
+    def content(self) -> str:
+        """What stays the same when a file is renamed."""
+        return repr([self.problem, self.code, self.answers])
+
+    @property
+    def tag(self) -> str:
+        """A short name for this content under this path."""
+        return hashlib.sha256(repr([self.path, self.content]).encode()).hexdigest()[:12]
 
 
 def read_submissions(source: Path, assignment: Assignment) -> list[Submission]:
-    """Every file but those that systems leave behind, and the handout's own data."""
-    found, handout = [], assignment.notebook().cells
+    """Every file but those that systems leave behind, and the handout's own."""
+    found, answers = [], Answers(assignment)
     for path, saved, opener in _files(source):
         path = path.encode(errors="replace").decode().replace("\\", "/")
         parts = path.split("/")
-        submission = Submission(path, saved)
-        if ".." in parts or re.match(r"/|[A-Za-z]:", path) or not path.isprintable():
-            submission.problem = "has a path that leads out of its folder, or is not printable"
-        elif re.search(r"(^|/)(\.[^/]|__MACOSX/)", path) or parts[-1] == f"{assignment.name}.json":
+        submission = Submission(_CONTROL.sub("?", path), saved)
+        if ".." in parts or re.match(r"/|[A-Za-z]:", path):
+            submission.problem = "has a path that leads out of its folder"
+        elif re.search(r"(^|/)(\.[^/]|__MACOSX/)", path) or _is_ours(parts, assignment.name):
             continue
         else:
             try:
-                _parse(submission, _cells(opener), assignment, handout)
+                _parse(submission, _cells(opener), answers)
             except ValueError as error:
                 submission.problem = str(error)
         found.append(submission)
     if not found:
         raise ValueError(f"{source} holds no submissions.")
+    refuse_anonymous([file.path for file in found])
     return found
+
+
+def _is_ours(parts: list[str], name: str) -> bool:
+    return parts[-1].endswith(f"{name}.json") or parts[-2:] == [name, "README.txt"]
 
 
 def _files(source: Path) -> Iterator[tuple[str, float, Callable[[], IO] | None]]:
@@ -82,8 +103,7 @@ def _refuse_many(source: Path, files: list) -> None:
         raise ValueError(f"{source} holds more than {MAX_FILES:,} files.")
 
 
-def _cells(opener: Callable[[], IO] | None) -> list[tuple[str, str, object]]:
-    """The type, text and nbgrader name of each cell."""
+def _cells(opener: Callable[[], IO] | None) -> list[Cell]:
     if opener is None:
         raise ValueError("is a link or a device, not a file")
     try:
@@ -96,36 +116,24 @@ def _cells(opener: Callable[[], IO] | None) -> list[tuple[str, str, object]]:
     if content.startswith(b"PK\x03\x04"):
         raise ValueError("is an archive, not a notebook")
     try:
-        return [
-            (
-                cell["cell_type"],
-                "".join(cell["source"]).encode(errors="replace").decode().strip(),
-                cell.get("metadata", {}).get("nbgrader", {}).get("grade_id"),
-            )
-            for cell in json.loads(content)["cells"]
-        ]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return [Cell.of(raw) for raw in json.loads(content)["cells"]]
+    except _MALFORMED:
         raise ValueError("is not a notebook") from None
 
 
-def _parse(submission: Submission, cells: list, assignment: Assignment, handout: list) -> None:
+def _parse(submission: Submission, cells: list[Cell], answers: Answers) -> None:
     if len(cells) > MAX_CELLS:
         raise ValueError(f"has more than {MAX_CELLS:,} cells")
-    code = [text for kind, text, _ in cells if kind == "code" and text]
+    assignment, code = answers.assignment, [c.text for c in cells if c.kind == "code" and c.text]
     whole = "\n".join(code)
-    if assignment.name not in whole and not any(
-        re.search(rf"^(def |class )?{q.name}\b", whole, re.M) for q in assignment.exercises
-    ):
+    opened = dict(_OPENED.findall(whole))  # the ID, if it is typed there, for each handout's name
+    has_an_answer = any(question.is_defined_in(whole) for question in assignment.exercises)
+    if assignment.name not in opened and (opened or not has_an_answer):
         raise ValueError("is not a notebook of this assignment")
-    submission.code, submission.claimed = code, (_CLAIM.findall(whole) or [""])[-1].strip()
-
-    # An answer is its own cell, and any new text between the question and the handout's next.
-    given = {cell.source.strip() for cell in handout if cell.cell_type == "markdown"} - {STUB}
-    for question in assignment.written:
-        texts, under = [], False
-        for kind, text, name in cells:
-            if text in given:
-                under = text == question.text.strip()
-            elif name == question.name or (under and kind != "code" and not name):
-                texts.append(text.replace(STUB, "").strip())
-        submission.answers[question.name] = "\n\n".join(filter(None, dict.fromkeys(texts)))
+    try:
+        submission.pieces, submission.elsewhere = answers.read(cells)
+    except _MALFORMED:
+        raise ValueError("is a damaged notebook") from None
+    submission.answers = {name: as_text(pieces) for name, pieces in submission.pieces.items()}
+    typed = opened.get(assignment.name) or ["", *_CLAIM.findall(whole)][-1]
+    submission.code, submission.claimed = code, typed.strip()

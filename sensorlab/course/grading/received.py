@@ -1,0 +1,66 @@
+"""Every file that any run has been given, so that no later run forgets one."""
+
+from pathlib import Path
+
+from sensorlab.course.grading.answers import Piece
+from sensorlab.course.grading.classroom import Classroom
+from sensorlab.course.grading.deliveries import delivery, file_stem
+from sensorlab.course.grading.packing import pack_record, read_record
+from sensorlab.course.grading.submissions import Submission
+from sensorlab.files import write_whole
+
+
+def receive(room: Classroom, new: list[Submission]) -> list[Submission]:
+    """Add files to an assignment's folder, and return all that it holds."""
+    folder = room.folder
+    stored = {path.stem: _read(path) for path in sorted(folder.glob("received/*.json"))}
+    files = _of_format_1(room) | stored
+    run = 1 + max((file.run for file in files.values()), default=0)
+    by_path: dict[str, list[Submission]] = {}
+    for file in files.values():
+        by_path.setdefault(file.path, []).append(file)
+    for file in new:
+        file.run, versions = run, by_path.get(file.path, [])
+        for old in versions:
+            if old.former_owner and old.code == file.code:
+                file.former_owner = old.former_owner
+        if old_copy := files.get(file.tag):
+            # A download bears the time of downloading, so a file is no newer for coming again,
+            # unless the student has gone back to it from another version.
+            gone_back = any(old_copy.saved < other.saved < file.saved for other in versions)
+            if not gone_back:
+                file.saved, file.run = old_copy.saved, old_copy.run
+        files[file.tag] = file
+    for tag, file in files.items():
+        if stored.get(tag) != file:
+            write_whole(folder / "received" / f"{tag}.json", pack_record(**vars(file)))
+    return list(files.values())
+
+
+def latest(files: list[Submission]) -> Submission:
+    """By Canvas's rising numbers among its own files, and otherwise by the clock."""
+    uploads = {file.tag: found.upload if (found := delivery(file.path)) else 0 for file in files}
+    last = [file for file in files if uploads[file.tag] in (0, max(uploads.values()))]
+    return max(last, key=lambda file: (file.saved, file.run, len(str(file.code)), file.path))
+
+
+def _read(path: Path) -> Submission:
+    record = read_record(path)
+    del record["format"]
+    file = Submission(**record)
+    file.pieces = {name: [Piece(**p) for p in own] for name, own in record["pieces"].items()}
+    file.elsewhere = [Piece(**piece) for piece in record["elsewhere"]]
+    return file
+
+
+def _of_format_1(room: Classroom) -> dict[str, Submission]:
+    """Format 1 kept only each student's marked file, along with its results."""
+    files = {}
+    for student in room.students:
+        path = room.folder / "graded" / f"{file_stem(student.id)}.json"
+        if path.exists() and (record := read_record(path))["format"] == 1:
+            file = Submission(**record["submission"], former_owner=student.id)
+            texts = file.answers.items()
+            file.pieces = {name: [Piece("markdown", text)] for name, text in texts if text}
+            files[file.tag] = file
+    return files
