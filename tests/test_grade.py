@@ -72,7 +72,7 @@ CASES = {
     # IPython keeps what is printed, so a fast kernel runs out of memory before it runs out of time.
     "chatty": (
         insert("while True: print('x' * 9999); display(1)"),
-        *("2", "2", "Limit: The cell that starts `while True: print("),
+        *("2", "2", "Limit: The cell that starts “while True: print("),
     ),
     "hog": (
         insert("a = []\nwhile len(a) < 45: a.append(b'x' * 10**7)\nwhile a: pass"),

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from nbformat import from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output, new_raw_cell
 from openpyxl import load_workbook
 from PIL import Image
@@ -96,6 +97,10 @@ PLACES = {
     "on the question's line": both(append(QUESTION, f" {SAID}"), forget_metadata),
     "over the question": rewrite(QUESTION, SAID),
     "printed": put(PRINTED, NEXT),
+    "in a copy of another cell": lambda cells: cells.insert(
+        at(cells, NEXT), from_dict(PRINTED | {"metadata": cells[at(cells, "gain =")].metadata})
+    ),
+    "above the hint": put(PRINTED, "<details>"),
     "as a comment": insert(f"# {SAID}", NEXT),
     "after an edited question": both(MISTYPED, put(new_markdown_cell(SAID), STUB), remove(STUB)),
     "above the question": put(PRINTED, QUESTION),

@@ -89,10 +89,8 @@ def how_far(got: Any, want: Any, what: str = "Your result", unit: str = "") -> s
         return f"{what} {'holds' if got.ndim else 'is'} NaN or infinity."
     gap, size = np.abs(got - want).max(), np.abs(want).max() or 1
     if got.ndim:
-        distance = (
-            roughly(gap, unit) if unit else f"{roughly(100 * gap / size, '%')} of the largest"
-        )
-        return f"{what} is off: the worst value, by {distance}."
+        share = f"{roughly(100 * gap / size, '%')} of the largest true value"
+        return f"{what} is off by as much as {roughly(gap, unit) if unit else share}."
     if got * want < 0:
         return f"{what} has the wrong sign."
     if unit:

@@ -75,14 +75,20 @@ class Answers:
         by_text = {cell.text: index for index, cell in enumerate(self.given) if cell.text != STUB}
         by_name = {cell.name: index for index, cell in enumerate(self.given) if cell.name}
         origins = [by_name.get(str(cell.name), by_text.get(cell.text)) for cell in cells]
+        answers = {question.name for question in self.assignment.written}
         for index, given in enumerate(self.given):
-            if index not in origins and not given.name:  # it may have been edited
-                words = set(given.text.split())
-                new = [i for i, origin in enumerate(origins) if origin is None]
-                kept = {i: len(words.intersection(cells[i].text.split())) for i in new}
-                best = max(kept, key=kept.__getitem__, default=None)
-                if best is not None and kept[best] >= max(0.7 * len(words), 4):
-                    origins[best] = index
+            copies = [i for i, origin in enumerate(origins) if origin == index]
+            if given.name in answers or len(copies) == 1 or (given.name and not copies):
+                continue
+            # Of several copies, all but the likest are new. With none, it may have been edited.
+            words = set(given.text.split())
+            tried = copies or [i for i, origin in enumerate(origins) if origin is None]
+            kept = {i: len(words.intersection(cells[i].text.split())) for i in tried}
+            best = max(kept, key=kept.__getitem__, default=-1)
+            for i in copies:
+                origins[i] = None
+            if copies or kept.get(best, 0) >= max(0.7 * len(words), 4):
+                origins[best] = index
         return origins
 
     def _near(self, question: Question, origins: list[int | None]) -> list[int]:
@@ -95,8 +101,8 @@ class Answers:
                 while 0 <= (index := index + step) < len(origins):
                     if (origin := origins[index]) is None or self._is_prose(origin):
                         near.add(index)
-                    if origin is not None:
-                        break
+                    if origin is not None and not self.given[origin].text.startswith("<details>"):
+                        break  # a folded hint is no boundary
         if not own:  # there is no telling where the answer is
             near = {index for index, origin in enumerate(origins) if origin is None}
         return sorted(near)

@@ -41,7 +41,8 @@ def sole_use(course: Path) -> Iterator[None]:
         lock.acquire()
     try:
         # The folder may hold the instructor's other files, so only our own are ignored.
-        _ignore(course, [f"/{SECRET}", f"/{LOCK}", "/.gitignore"])
+        itself = [] if (course / ".gitignore").exists() else ["/.gitignore"]
+        _ignore(course, [f"/{SECRET}", f"/{LOCK}", *itself])
         for record in course.glob(f"*/{RECORD}"):
             _ignore(record.parent, ["*"])
         yield

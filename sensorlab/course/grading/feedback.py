@@ -101,6 +101,8 @@ def _exercise(page: Page, question: Question, result: Result) -> None:
     errors = [note.text for note in result.errors if note.question == question.name][:5]
     for error in errors:
         page.paragraph(error, "key")
+    if helped := max(outcome.helped for outcome in result.tests[question.name]):
+        page.paragraph(f"So that a slip costs once, we put a correct {helped} in place of yours.")
     rows = []
     pairs = zip(question.tests, result.tests[question.name], strict=True)
     for index, (test, outcome) in enumerate(pairs):
@@ -132,6 +134,7 @@ def _marking_page(assignment: Assignment, question: Question, results: list[Resu
                     if note.question == question.name or note.kind == Kind.UNREADABLE
                 ],
                 "pieces": pieces,
+                "typed": file.answers.get(question.name, ""),
                 "elsewhere": [piece for piece in file.elsewhere if piece not in pieces],
             }
             answers.append(answer)

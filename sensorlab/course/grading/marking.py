@@ -46,6 +46,7 @@ class Outcome:
     status: Status
     finding: str = ""
     advice: str = ""
+    helped: str = ""  # the functions of the model that stood in for the student's
 
 
 class Failed(Exception):
@@ -116,7 +117,7 @@ class Marking:
             execute(again := _FollowThrough(self, slipped))
             for question in short:
                 pairs = zip(self.results[question.name], again.earned(question), strict=True)
-                self.results[question.name] = [max(p, key=lambda o: o.marks) for p in pairs]
+                self.results[question.name] = [max(pair, key=_worth) for pair in pairs]
 
     def _falls_short(self, question: Question) -> bool:
         fine = (Status.RIGHT, Status.NOT_ATTEMPTED)
@@ -178,7 +179,7 @@ class Marking:
         own += [q for q in exercises if q.is_checked_in(code)]
         if status == Status.ERROR and (line := _bad_line(code)):
             what = f"has a syntax error on line {line}, so none of it ran"
-        text = f"The cell that starts `{code.strip().partition(chr(10))[0][:60]}` {what}."
+        text = f"The cell that starts “{code.strip().partition(chr(10))[0][:60]}” {what}."
         kind = Kind.LIMIT if status == Status.LIMIT else Kind.ERROR
         self.notes[index] = Note(kind, text, own[0].name if own else "")
 
@@ -244,6 +245,8 @@ class _FollowThrough(Marking):
         for question in self.assignment.exercises:
             if self._replace_at.get(question.name) == index:
                 self._test(session, question)
+                if all(outcome.status == Status.RIGHT for outcome in self.results[question.name]):
+                    continue  # its only fault was another's
                 self._replaced.append(question.name)
                 try:
                     session.call(kernel.substitute, question.name, self.assignment.model_functions)
@@ -262,12 +265,13 @@ class _FollowThrough(Marking):
 
     def earned(self, question: Question) -> list[Outcome]:
         """An exercise's outcomes, each saying which functions were put right for it."""
-        names = " and ".join(f"`{name}`" for name in self._helped_by.get(question.name, []))
-        help_given = f"Marked with a correct {names} in place of yours, so that a slip costs once."
-        return [
-            replace(outcome, finding=f"{help_given} {outcome.finding}".strip())
-            for outcome in self.results[question.name]
-        ]
+        helped = " and ".join(self._helped_by.get(question.name, []))
+        return [replace(outcome, helped=helped) for outcome in self.results[question.name]]
+
+
+def _worth(outcome: Outcome) -> tuple[float, bool]:
+    """Of two outcomes with equal marks, one that judges an answer says more than an error does."""
+    return outcome.marks, outcome.status in (Status.RIGHT, Status.PARTLY, Status.WRONG)
 
 
 def _not_run(question: Question) -> list[Outcome]:
