@@ -84,6 +84,7 @@ def test_a_workbook_keeps_the_zeros_that_only_a_format_shows(tmp_path):
         ("Who,Number\nStudent A,1\n", "--id-column"),
         ("ID,Name\n", "no students"),
         ("ID,Name\n1,Student A\n1,Student B\n", "row 3: two students"),
+        ('ID,Name\n1,"Student A\n2,Student B\n', "not closed"),
         ("ID,Name\n1.23457E+11,Student A\n", "rounded"),
         ("Name,ID\nA, Student,1\nB, Student,2\n", "more cells"),
     ],
@@ -173,7 +174,7 @@ def test_each_id_opens_its_own_sensor(assign, capsys):
     for typed, message in [("ab1", "no sensor for the ID 'ab1'"), ("", "Type your student ID")]:
         with pytest.raises(ValueError, match=message) as refusal:
             Handout("quiz", typed)
-        assert refusal.value._render_traceback_() == [str(refusal.value)]  # all that Jupyter shows
+        assert " ".join(refusal.value._render_traceback_()) == str(refusal.value)  # as Jupyter asks
     with pytest.raises(ValueError, match="Unzip the whole handout"):
         Handout("elsewhere", "ab01")
 

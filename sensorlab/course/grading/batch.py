@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from sensorlab.course.grading.assignment import Assignment
@@ -120,7 +121,7 @@ def _mark(marking: Marking, sandbox: Sandbox, result: Result, path: Path, key: s
 
 
 def _in_parallel(tasks: list[partial], sandbox: Sandbox, jobs: int) -> None:
-    with ThreadPoolExecutor(jobs) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(jobs) as pool:  # the kernels need the cores
         futures = [pool.submit(task) for task in tasks]
         try:
             for future in tqdm(as_completed(futures), "Grading", len(futures), unit="notebook"):

@@ -1,5 +1,6 @@
 """What a student's notebook calls: their own sensor's data, and the visible checks."""
 
+import textwrap
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -18,7 +19,7 @@ class CannotStart(ValueError):
     """The first cell has found no sensor. Jupyter stops there, and shows the message alone."""
 
     def _render_traceback_(self) -> list[str]:
-        return [str(self)]
+        return textwrap.wrap(str(self), 80)
 
 
 class Borrowed(NotYet):

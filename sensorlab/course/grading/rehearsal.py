@@ -12,6 +12,8 @@ from collections.abc import Callable
 from typing import Any
 from unittest.mock import patch
 
+from threadpoolctl import threadpool_limits
+
 from sensorlab.course import proof
 from sensorlab.course.grading.assignment import Assignment, Question, is_personal
 from sensorlab.course.grading.handout import Handout, Sitting
@@ -50,6 +52,7 @@ def run_here(marking: Marking, seen: str = "") -> _Here:
         patch.object(Handout, "sitting", Sitting(seen or marking.data, marking.assignment.rules)),
         patch.object(plots, "show"),
         plots.style(),
+        threadpool_limits(1),  # as in a kernel
         contextlib.redirect_stdout(io.StringIO()),
     ):
         marking.proceed(here := _Here())

@@ -145,6 +145,10 @@ class Roster:
                 continue  # Canvas has such rows under its header
             if re.fullmatch(r"\d[.,]\d+e\+\d+", student.id, re.I):
                 raise ValueError(f"{place}: a spreadsheet has rounded an ID to {student.id}.")
+            if any(
+                re.search(r"\n.*[,;\t]", cells[j]) for j in [self.id_column, *self.name_columns]
+            ):
+                raise ValueError(f"{place}: a quotation mark is not closed.")
             if any(cells[len(self.header) :]):
                 raise ValueError(f"{place} has more cells than the header. Is a name unquoted?")
             if not squashed(student.id):
