@@ -9,12 +9,13 @@ import io
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 from sensorlab.course.grading.assignment import Assignment
 from sensorlab.course.grading.lockers import plain_id
 from sensorlab.course.grading.notes import Kind, Note
 from sensorlab.course.grading.owners import Account, Settled
-from sensorlab.course.grading.roster import Roster, Student, spellings, squashed
+from sensorlab.course.grading.roster import Roster, Student, squashed
 from sensorlab.files import inert
 
 # The headers of Moodle's grading worksheet, in English and German, as `squashed` gives them.
@@ -153,9 +154,8 @@ class Gradebook:
     def _evidence(self, students: Sequence[Student]) -> dict[int, dict[int, set[str]]]:
         """For each column of IDs, logins or emails, the students that each row's cell points to."""
         table, by_id = self.table, {plain_id(student.id): student.id for student in students}
-        by_alias, by_canvas, unpadded = defaultdict(set), defaultdict(set), defaultdict(list)
+        by_alias, by_canvas = defaultdict(set), defaultdict(set)
         for student in students:
-            unpadded[student.id.lstrip("0")].append(student)
             by_canvas[student.canvas].add(student.id)
             for alias in [student.id, *student.aliases]:
                 if not alias.isdigit():  # a bare number may belong to any numbering
@@ -165,11 +165,8 @@ class Gradebook:
             return by_canvas[cells[j]] if j == table.canvas_column else by_alias[plain_id(cells[j])]
 
         def as_id(cells: list[str], j: int) -> set[str]:
-            if who := by_id.get(plain_id(cells[j])):
-                return {who}
-            name = squashed(self._name(cells))
-            lost_zeros = {s.id for s in unpadded[cells[j]] if name in spellings(s.name)}
-            return lost_zeros or as_alias(cells, j)
+            who = by_id.get(plain_id(cells[j]))
+            return {who} if who else as_alias(cells, j)
 
         def read(j: int, way: Callable[[list[str], int], set[str]]) -> dict[int, set[str]]:
             return {n: way(cells, j) if cells[j] else set() for n, cells in self.rows.items()}
@@ -182,12 +179,9 @@ class Gradebook:
             evidence[best] = ids[best]  # the class's IDs are in the column that holds most of them
         return evidence
 
-    def _name(self, cells: list[str]) -> str:
-        return " ".join(cells[j] for j in self.table.name_columns)
-
     def _account(self, cells: list[str]) -> tuple[str, list[str]]:
         """The LMS's number for a row, if it has one, and the names that its files may bear."""
-        name = self._name(cells)
+        name = " ".join(cells[j] for j in self.table.name_columns)
         if self.is_worksheet and (found := _PARTICIPANT.fullmatch(cells[0])):
             return f"Moodle {found[2]}", [name, found[1]]  # anonymous files say "Participant"
         if (j := self.table.canvas_column) is not None and cells[j]:
@@ -239,7 +233,7 @@ class Gradebook:
                 )
         return csv_text(lines[number] for number in sorted(lines)), notes
 
-    @property
+    @cached_property
     def _maximum(self) -> str:
         first = next(iter(self.rows.values()))
         stated = [first[j] for j in self.table.columns(_MAXIMUM)]

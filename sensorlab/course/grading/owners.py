@@ -15,7 +15,7 @@ from sensorlab.course.grading.deliveries import Delivery, delivery
 from sensorlab.course.grading.lockers import plain_id
 from sensorlab.course.grading.notes import Kind, Note
 from sensorlab.course.grading.packing import pack_record, read_record
-from sensorlab.course.grading.roster import spellings, squashed
+from sensorlab.course.grading.roster import squashed
 from sensorlab.course.grading.submissions import Submission
 from sensorlab.files import write_whole
 
@@ -225,8 +225,15 @@ def _is_called(account: Account, sent: Delivery) -> bool:
 
 
 def _spellings(name: str) -> set[str]:
-    """Older versions of Canvas drop accented letters from a name."""
-    return spellings(name) | spellings(name.encode("ascii", "ignore").decode())
+    """A name with its family name first or last, and its accented letters plain or dropped.
+
+    >>> sorted(_spellings("Bo, Åsa"))
+    ['asabo', 'boasa', 'bosa', 'sabo']
+    """
+    words = name.replace(",", " ").split()
+    turns = ["".join(words[first:] + words[:first]) for first in range(len(words))]
+    dropped = [turn.encode("ascii", "ignore").decode() for turn in turns]
+    return set(map(squashed, turns + dropped)) - {""}
 
 
 def _shortened(name: str) -> str:

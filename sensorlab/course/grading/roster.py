@@ -46,16 +46,6 @@ def squashed(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text))).casefold()
 
 
-def spellings(name: str) -> set[str]:
-    """A name squashed, with its family name first or last.
-
-    >>> sorted(spellings("Van Dyke, Ada"))
-    ['adavandyke', 'dykeadavan', 'vandykeada']
-    """
-    words = name.replace(",", " ").split()
-    return {squashed("".join(words[i:] + words[:i])) for i in range(len(words))} - {""}
-
-
 class Roster:
     """A table with a row for each student, under a header that may follow a title."""
 
