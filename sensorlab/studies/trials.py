@@ -86,18 +86,18 @@ class Trial:
     def _fit(self, budget: dict) -> Outcome:
         table = load_calibration()
         trained = training_points(self.test, self.run)
-        train, history = table[trained], []
+        train, search = table[trained], None
         if self.method == PLAIN:
             scale = Scale.of(train.X)
             estimates = Surface((3, 2)).fit(scale(train.X), train.y).predict(scale(table.X))
         else:
             model = self._compensator(budget).fit(train.X, train.y, train.groups)
             estimates = model.predict(table.X, groups=table.groups if self.method == TOLD else None)
-            history = model.search_.history if model.search_ else []
+            search = model.search_
         return {
             "errors": (estimates - table.y) / table.full_scale,
             "trained": trained,
-            "fitness": np.array([step.fun for step in history]),
+            "fitness": np.array([step.fun for step in search.history] if search else []),
         }
 
     def _compensator(self, budget: dict) -> Compensator:
