@@ -33,11 +33,11 @@ def scores(results: Results) -> Figure:
                 (marks["printed"],) = ax.plot(1e4 * theirs, method, "kD", mfc="none", ms=8)
     pa = 1e-4 * load_calibration().full_scale
     for ax, test in zip(axes[0], tests, strict=True):
-        ax.set(title=TITLES[test], xscale="log", xlabel="Mean absolute test error (10⁻⁴ FS)")
+        ax.set(title=TITLES[test], xscale="log", xlabel="Mean test error (10⁻⁴ FS)")
         top = ax.secondary_xaxis("top", (lambda x: x * pa, lambda x: x / pa), xlabel="Pa")
-        for axis, digits in [(ax.xaxis, "25"), (top.xaxis, "235")]:
+        for axis in (ax.xaxis, top.xaxis):
             axis.set_major_formatter("{x:g}")
-            axis.set_minor_formatter(lambda x, _, d=digits: f"{x:g}" * (f"{x:e}"[0] in d))
+            axis.set_minor_formatter(lambda x, _: f"{x:g}" if f"{x:e}"[0] == "3" else "")
     ax.margins(y=0.1)
     ax.invert_yaxis()
     fig.legend(marks.values(), marks, loc="outside lower center", ncols=3)
