@@ -2,10 +2,14 @@ from .bridge import bridge_explorer as bridge_explorer
 from .drift import drift_explorer as drift_explorer
 from .error_map import error_map_explorer as error_map_explorer
 from .forecast import forecast_explorer as forecast_explorer
+from .glowworm import glowworm_step as glowworm_step
 from .inspector import calibration_inspector as calibration_inspector
+from .ion import ion_step as ion_step
+from .jump import jump_step as jump_step
 from .kernel import kernel_explorer as kernel_explorer
 from .kkt import kkt_explorer as kkt_explorer
 from .logistic import logistic_explorer as logistic_explorer
+from .particle import particle_step as particle_step
 from .planner import soak_planner as soak_planner
 from .playground import optimizer_playground as optimizer_playground
 from .polynomial import polynomial_explorer as polynomial_explorer
