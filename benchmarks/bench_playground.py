@@ -2,9 +2,10 @@
 
 The peer is what a notebook would usually hold: a function under `interact` that makes a pyplot
 figure of the same size for a run and a grid computed beforehand, and shows it through the inline
-backend. It draws the same four charts and the same marks, with `contourf` for the map. Both sides
-are timed in one IPython shell, from setting the slider to having the PNG. Ours also reruns the
-whole search when a parameter changes. Each figure is the best of several turns.
+backend. It draws the same three charts and the same marks, with `contourf` for the map. Both sides
+are timed in one IPython shell, from setting the slider to having what the browser is sent.
+Ours also reruns the whole search when a parameter changes. Each figure is the best of several
+turns.
 """
 
 import contextlib
@@ -20,9 +21,7 @@ from IPython.core.pylabtools import select_figure_formats
 from timing import Row, best_times
 
 from sensorlab import widgets
-from sensorlab.optimize import METHODS
-from sensorlab.plots.mechanisms import STYLES, marks
-from sensorlab.widgets import gauges
+from sensorlab.live.marks import STYLES, marks
 
 PARAMETERS = {
     "random": ("seed", [1, 2]),
@@ -41,19 +40,17 @@ def mover(control, values):
 
 def with_interact(playground):
     """The slider of a plain `interact` that shows the playground's run."""
-    result, heights = playground.result, playground.ground.grid(100)
-    axis = np.linspace(*playground.ground.bounds[0], 100)
+    result, heights = playground.result, playground.explorer.ground.grid(100)
+    axis = np.linspace(*playground.explorer.ground.bounds[0], 100)
     best, diversity = [step.fun for step in result.history], result.diversity
-    readings = gauges.lines(result.history)
 
     def draw(iteration):
-        _, axes = plt.subplot_mosaic("mmvd;mmgk", figsize=playground.size, dpi=100)
+        _, axes = plt.subplot_mosaic("mmvd;mmkk", figsize=playground.size, dpi=100)
         axes["m"].contourf(axis, axis, heights, 11)
         for name, points in marks(result, iteration).items():
             axes["m"].plot(*points.T, label=name, **STYLES[name])
         axes["v"].semilogy(best)
         axes["d"].semilogy(diversity)
-        axes["g"].plot(readings.T)
         for key in "vd":
             axes[key].axvline(iteration)
         axes["k"].legend(*axes["m"].get_legend_handles_labels())
@@ -66,9 +63,8 @@ def with_interact(playground):
 def run():
     plt.switch_backend("module://matplotlib_inline.backend_inline")
     select_figure_formats(InteractiveShell.instance(), {"png"})
-    for method in METHODS:
-        playground = widgets.optimizer_playground(method, "rastrigin")
-        name, values = PARAMETERS[method]
+    for method, (name, values) in PARAMETERS.items():
+        playground = widgets.optimizer_playground(method, "rastrigin", diversity=True)
         with contextlib.redirect_stdout(io.StringIO()):
             theirs = mover(with_interact(playground), [10, 11])
             scrub, change, shift, interact = best_times(

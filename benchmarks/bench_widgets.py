@@ -48,7 +48,7 @@ def measure(times):
     with tempfile.TemporaryDirectory() as folder:
         if times == 10:
             enlarge(folder)
-            import_module("sensorlab.widgets.logistic").STEPS *= 10
+            import_module("sensorlab.live.logistic").STEPS *= 10
         for name in widgets.__all__:
             panel = getattr(widgets, name)()
             sizes = {key: times * panel[key] for key in SIZES & panel.controls.keys()}

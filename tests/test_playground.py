@@ -1,18 +1,20 @@
 """The search widgets and figures show what they say they show."""
 
+import io
 from functools import partial
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 from sensorlab import load_calibration, minimize, plots, widgets
+from sensorlab.live import gauges
+from sensorlab.live.grounds import sensor_landscape
+from sensorlab.live.marks import marks
+from sensorlab.live.presets import PRESETS
 from sensorlab.optimize import METHODS, PSO, RandomSearch, landscape, lssvm_landscape, race
 from sensorlab.plots import search
-from sensorlab.plots.mechanisms import marks
-from sensorlab.widgets import gauges
-from sensorlab.widgets.grounds import sensor_landscape
-from sensorlab.widgets.presets import PRESETS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -81,10 +83,9 @@ def test_a_preset_resets_the_rest_and_gives_way_to_a_change(playground):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_a_scrub_neither_searches_nor_redraws_the_background(playground, method, monkeypatch):
+def test_a_scrub_does_not_search_again(playground, method):
     playground.set(method=method, iteration=2)
     result, picture = playground.result, bytes(playground.picture.value)
-    monkeypatch.setattr(playground.figure, "draw", None)
     playground.set(iteration=3)
     assert playground.result is result and bytes(playground.picture.value) != picture
     playground.set(iteration=2)
@@ -93,8 +94,10 @@ def test_a_scrub_neither_searches_nor_redraws_the_background(playground, method,
 
 def test_the_map_is_the_right_way_up():
     panel = widgets.optimizer_playground("random", lambda z: z @ [1, 2], bounds=[(0, 1), (5, 6)])
-    pixels = np.asarray(panel.figure.canvas.buffer_rgba())[::-1]
-    corners = panel.map.transData.transform([(0.1, 5.1), (0.9, 5.1), (0.1, 5.9), (0.9, 5.9)])
+    pixels = np.asarray(Image.open(io.BytesIO(panel.picture.value)).convert("RGB"))[::-1]
+    left, bottom, side, _ = next(s["clip"] for s in panel.canvas.scene["shapes"] if "image" in s)
+    shares = np.array([(0.1, 0.1), (0.9, 0.1), (0.1, 0.9), (0.9, 0.9)])
+    corners = 1.5 * ([left, bottom] + side * shares)
     reds = [np.median(pixels[y - 9 : y + 9, x - 9 : x + 9, 0]) for x, y in corners.astype(int)]
     assert reds[0] > reds[1] > reds[2] > reds[3]
 
@@ -157,7 +160,7 @@ def test_the_sliders_drive_a_students_swarm_and_its_memory_is_drawn():
     [
         ({"preset": "bang"}, "Unknown preset"),
         ({"landscape": "moon"}, "Unknown landscape"),
-        ({"method": "bees"}, "does not offer"),
+        ({"method": "bees"}, "Unknown method"),
         ({"w": 7}, "does not offer"),
         ({"inertia": 1}, "no control"),
         ({"landscape": np.sum}, "Give bounds"),
@@ -186,20 +189,21 @@ def test_the_marks_and_gauges_agree_with_the_algorithms():
     history = minimize(ground, ground.bounds, "ima", 10, iterations=60).history
     kicked = [step.details["phase"] == "crystal" for step in history[1:]]
     assert any(kicked)
-    assert_array_equal(gauges.lines(history)[0, :-1] >= 0.5, kicked)
+    assert_array_equal(gauges.mechanism(history)[0].curves["best ÷ worst"][0][:-1] >= 0.5, kicked)
 
 
 def test_the_race_widget_shows_the_race():
     panel, ground = widgets.optimizer_race(["gso"], "ackley", seeds=3), landscape("ackley", 5, 0.5)
     panel.set(dimensions=5, shift=0.5, evaluations=300)
     expected = race(ground, ground.bounds, ["gso"], 300, 3).curves["gso"]
-    assert_allclose(panel.left.lines[0].get_ydata()[-1], np.median(expected[:, -1]))
+    assert_array_equal(panel.result.curves["gso"], expected)
+    assert_allclose(panel.result.band("gso")[2, -1], np.median(expected[:, -1]))
 
 
 def test_a_students_class_can_race_ours_of_the_same_name():
     panel = widgets.optimizer_race([type("PSO", (OwnSwarm,), {}), "pso", "simplex"], seeds=3)
-    rows = [label.get_text() for label in panel.right.get_yticklabels()]
-    assert rows == ["PSO", "Your PSO", "Simplex"]
+    words = [shape.get("text") for shape in panel.canvas.scene["shapes"]]
+    assert {"PSO", "Your PSO", "Simplex"} < set(words)
 
 
 def test_the_logistic_explorer_names_the_orbit():
@@ -243,5 +247,5 @@ def test_the_lesson_figures_draw_short_runs_and_exact_zeros():
 
 
 def test_a_function_that_fails_everywhere_is_named_as_the_cause():
-    with pytest.raises(ValueError, match="NaN or infinity all over the box"):
+    with pytest.raises(ValueError, match="NaN or infinity at all 1800 points"):
         widgets.optimizer_playground(landscape=lambda z: np.nan * z[:, 0], bounds=[(0, 1), (0, 1)])

@@ -31,7 +31,7 @@ FAR = 1e6
 
 def tenths(points: ArrayLike) -> list[int]:
     """Points as a flat list of whole tenths of a pixel. A missing one is far away."""
-    near = np.clip(np.nan_to_num(np.asarray(points, dtype=float), nan=-FAR), -FAR, FAR)
+    near = np.fmin(np.fmax(np.asarray(points, dtype=float), -FAR), FAR)
     return np.rint(10 * near).astype(int).ravel().tolist()
 
 

@@ -1,5 +1,6 @@
 """What all the optimizers share: a box, a population, a random generator, ask and tell."""
 
+from collections.abc import Collection
 from numbers import Integral
 from typing import Any
 
@@ -112,6 +113,15 @@ def clamp(array: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     """``np.clip`` in place, which in these two steps takes half as long."""
     np.maximum(array, low, out=array)
     return np.minimum(array, high, out=array)
+
+
+def one_of(kind: str, name: str, names: Collection[str]) -> str:
+    """A setting that must be one of these names."""
+    if name in names:
+        return name
+    if str(name).lower() in names:
+        raise ValueError(f"Unknown {kind} {name!r}. Write it in small letters: {name.lower()!r}.")
+    raise ValueError(f"Unknown {kind} {name!r}. Choose from {', '.join(names)}.")
 
 
 def whole(name: str, value: Any, low: int, high: float = np.inf) -> int:

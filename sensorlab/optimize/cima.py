@@ -9,14 +9,14 @@ from sensorlab.optimize.base import within
 from sensorlab.optimize.ima import IMA
 
 
-def logistic_orbit(q: ArrayLike, steps: int, mu: ArrayLike = 4.0) -> np.ndarray:
+def logistic_orbit(q: ArrayLike, steps: int, mu: Any = 4.0) -> np.ndarray:
     """The ``steps`` states that follow q, one a row. Arrays of q or μ run side by side.
 
     >>> logistic_orbit(0.1, 3).round(4)
     array([0.36  , 0.9216, 0.289 ])
     """
-    q, mu = np.broadcast_arrays(q, mu)
-    orbit = np.empty((steps, *q.shape))
+    q = np.asarray(q)
+    orbit = np.empty((steps, *np.broadcast(q, mu).shape))
     for m in range(steps):
         orbit[m] = q = mu * q * (1 - q)  # Eq 22
     return orbit

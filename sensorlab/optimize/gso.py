@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from sensorlab.optimize.base import Optimizer, whole, within
 
@@ -25,8 +24,11 @@ def attraction(positions: np.ndarray, B: np.ndarray, radii: np.ndarray) -> np.nd
            [0.  , 0.  , 1.  ],
            [0.  , 0.  , 0.  ]])
     """
+    z = positions - positions[0]
+    size = (z**2).sum(axis=1)
+    squared = np.maximum(size + size[:, None] - 2 * z @ z.T, 0)  # ‖a − b‖² = ‖a‖² + ‖b‖² − 2 a·b
     lead = np.maximum(B - B[:, None], 0)  # Eq 17: a neighbour is brighter...
-    lead *= cdist(positions, positions) < radii[:, None]  # ...and within range
+    lead *= squared < radii[:, None] ** 2  # ...and within range
     total = lead.sum(axis=1, keepdims=True)
     return lead / np.where(total > 0, total, 1)  # Eq 18
 

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sensorlab.optimize.base import whole, within
+from sensorlab.optimize.base import one_of, whole, within
 from sensorlab.optimize.objective import evaluate
 
 
@@ -69,11 +69,12 @@ class Landscape:
         return evaluate(self, np.column_stack([z1.ravel(), z2.ravel()])).reshape(n, n)
 
 
-def landscape(name: str, dimensions: int = 2, shift: float = 0.0) -> Landscape:
+def landscape(name: str, dimensions: int = 2, shift: ArrayLike = 0.0) -> Landscape:
     """One of "sphere", "rosenbrock", "rastrigin", "ackley" and "peaks".
 
-    ``shift`` moves the optimum along the box's diagonal: 0 is the origin, and ±1 a corner. The
-    box stays. Of the many optima of "peaks", those that differ in z₁ or z₂ are listed.
+    ``shift`` moves the optimum along the box's diagonal: 0 is the origin, and ±1 a corner. It may
+    also hold one such number for each dimension. The box stays. Of the many optima of "peaks",
+    those that differ in z₁ or z₂ are listed.
 
     Examples
     --------
@@ -81,14 +82,12 @@ def landscape(name: str, dimensions: int = 2, shift: float = 0.0) -> Landscape:
     >>> bowl.optima, bowl([[60, 60], [63, 64]])
     (array([[60., 60.]]), array([ 0., 25.]))
     """
-    if name not in TEST_FUNCTIONS:
-        raise ValueError(f"Unknown landscape {name!r}. Choose from {', '.join(TEST_FUNCTIONS)}.")
-    function, half = TEST_FUNCTIONS[name]
-    d, offset = whole("dimensions", dimensions, 2), within("shift", shift, -1, 1) * half
+    function, half = TEST_FUNCTIONS[one_of("landscape", name, TEST_FUNCTIONS)]
+    d, offset = whole("dimensions", dimensions, 2), np.multiply(within("shift", shift, -1, 1), half)
     optima = np.full((1, d), offset)
     if name == "peaks":
-        line = [z for z in offset + 3.0 * np.arange(-3, 4) if abs(z) <= half]
-        optima = np.array([[*pair, *optima[0, 2:]] for pair in product(line, line)])
+        lines = [[z for z in at + 3.0 * np.arange(-3, 4) if abs(z) <= half] for at in optima[0, :2]]
+        optima = np.array([[*pair, *optima[0, 2:]] for pair in product(*lines)])
     return Landscape(lambda z: function(z - offset), np.tile([-half, half], (d, 1)), name, optima)
 
 

@@ -50,7 +50,8 @@ class NAPSO(PSO):
     w, c1, c2, max_speed
         As for ``PSO``. The clamp also sets the length of a jump.
     temperature, cooling, min_temperature : float
-        Θ starts at ``temperature``, and is multiplied by ``cooling`` down to the minimum.
+        Θ starts at ``temperature``, and is multiplied by ``cooling`` down to the minimum. If it
+        starts below that, it stays where it starts.
     annealing, selection : bool
         Switch each off. With neither, this is ``PSO(w=0.9)``.
     one_sided : bool
@@ -76,8 +77,8 @@ class NAPSO(PSO):
         super().__init__(*args, w=w, **pso)
         if annealing and self.v_max is None:
             raise ValueError("Annealing takes the length of its jumps from max_speed: give one.")
-        self.min_temperature = within("min_temperature", min_temperature, 1e-100)
-        self.temperature = max(within("temperature", temperature, 1e-100), min_temperature)
+        self.temperature = within("temperature", temperature, 1e-100)
+        self.min_temperature = min(within("min_temperature", min_temperature, 1e-100), temperature)
         self.cooling = within("cooling", cooling, 0, 1)
         self.annealing, self.selection, self.one_sided = annealing, selection, one_sided
         self.cost = 2 if annealing else 1

@@ -25,9 +25,19 @@ def evaluate(f: Objective, points: np.ndarray) -> np.ndarray:
     try:
         values = f(points.copy())
     except (IndexError, TypeError, ValueError) as error:
-        error.add_note(f"The objective was given an array of shape {points.shape}. {ADVICE}")
+        given = f"The objective was given an array of shape {points.shape}."
+        error.add_note(f"{given} {_advice(error)}")
         raise
     return scores(values, n)
+
+
+def _advice(error: Exception) -> str:
+    """What the author of a function that failed most likely meant."""
+    if "required positional argument" in str(error):
+        return "It gets that one argument. For f(x, y), pass lambda z: f(z[:, 0], z[:, 1])."
+    if "values to unpack" in str(error):
+        return f"Write x, y = z.T, and not x, y = z. {ADVICE}"
+    return ADVICE
 
 
 def scores(values: ArrayLike, n: int) -> np.ndarray:

@@ -23,13 +23,17 @@ def velocity(
     return w * v + c1 * r1 * (p - z) + c2 * r2 * (g - z)  # Eq 9
 
 
-def stability_limit(w: Any) -> Any:
-    """The largest c₁ + c₂ at which a free particle's variance settles, for c₁ = c₂ (Poli 2009).
+def stability_limit(w: Any, c1: float = 1, c2: float = 1) -> Any:
+    """The largest c₁ + c₂ at which a free particle's mean square settles (Poli 2009).
 
-    >>> round(stability_limit(0.9), 2)
-    1.82
+    Only the ratio of c₁ to c₂ counts. For equal pulls this is 24 (1 − w²) / (7 − 5w). Unequal ones
+    give less, because one random number varies more than the mean of two.
+
+    >>> round(stability_limit(0.9), 2), round(stability_limit(0.6, c1=0), 2)
+    (1.82, 2.74)
     """
-    return 24 * (1 - w**2) / (7 - 5 * w)
+    unevenness = (c1**2 + c2**2) / (c1 + c2) ** 2 if c1 + c2 else 0.5
+    return 12 * (1 - w**2) / (3 * (1 - w) + unevenness * (1 + w))
 
 
 class PSO(Optimizer):

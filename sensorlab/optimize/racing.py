@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sensorlab.optimize.base import whole
 from sensorlab.optimize.objective import Objective, evaluate
 from sensorlab.optimize.random_search import RandomSearch
-from sensorlab.optimize.run import MAX_COORDINATES, minimize
+from sensorlab.optimize.run import MAX_COORDINATES, NothingFound, minimize
 from sensorlab.optimize.space import Space
 
 
@@ -26,6 +26,13 @@ class Race:
     def finals(self) -> dict[str, np.ndarray]:
         """Each entrant's last value for every seed. The seeds line up, ready for a paired test."""
         return {name: curves[:, -1] for name, curves in self.curves.items()}
+
+    def band(self, name: str) -> np.ndarray:
+        """Four rows: numbers of evaluations, and the lower quartile, median and upper quartile."""
+        curves = self.curves[name]
+        at = np.linspace(max(curves.shape[1] // 40, 1), curves.shape[1], 120).astype(int)
+        ranked, n = np.sort(curves[:, at - 1], axis=0), len(curves)
+        return np.array([at, ranked[n // 4], np.median(ranked, axis=0), ranked[-1 - n // 4]])
 
     def __repr__(self) -> str:
         medians = ", ".join(f"{name} {np.median(x):.3g}" for name, x in self.finals.items())
@@ -53,7 +60,8 @@ def race(
         function ``search(f, bounds, population, seed)``, such as ``differential_evolution`` or
         ``nelder_mead``.
 
-    The other parameters are those of ``minimize``.
+    The other parameters are those of ``minimize``. A run that finds no finite value ends at
+    infinity, and so comes last. It is an error if every run does.
 
     Examples
     --------
@@ -63,13 +71,33 @@ def race(
     >>> int((finals["pso"] < finals["random"]).sum())
     5
     """
-    space, curves = Space(bounds, log, integer), {}
-    runs = range(whole("seeds", seeds, 1))
-    whole("seeds × evaluations", seeds * whole("evaluations", evaluations, 1), 1, MAX_COORDINATES)
-    for name, entrant in named(entrants).items():
-        values = [_values(f, space, entrant, evaluations, population, seed) for seed in runs]
-        curves[name] = np.minimum.accumulate(values, axis=1)
+    space, effort = Space(bounds, log, integer), (evaluations, seeds, population)
+    curves = {name: runs(f, space, name, one, *effort) for name, one in named(entrants).items()}
+    if curves and all(np.isinf(curve).all() for curve in curves.values()):
+        raise NothingFound("The objective gave NaN or infinity at every point, in every run.")
     return Race(curves)
+
+
+def runs(
+    f: Objective,
+    space: Space,
+    name: str,
+    entrant: Any,
+    evaluations: int,
+    seeds: int,
+    population: int,
+) -> np.ndarray:
+    """One entrant's curves, a row for each seed."""
+    total = whole("seeds", seeds, 1) * whole("evaluations", evaluations, 1)
+    whole("seeds × evaluations", total, 1, MAX_COORDINATES)
+    values = []
+    for seed in range(seeds):
+        try:
+            values.append(_values(f, space, entrant, evaluations, population, seed))
+        except Exception as error:
+            error.add_note(f"The entrant {name!r} was running, with seed {seed}.")
+            raise
+    return np.minimum.accumulate(values, axis=1)
 
 
 def differential_evolution(f: Objective, bounds: np.ndarray, population: int, seed: int) -> None:
@@ -117,7 +145,7 @@ def named(entrants: Sequence[Any] | Mapping[str, Any]) -> dict[str, Any]:
     """The entrants by name."""
     if isinstance(entrants, Mapping):
         return dict(entrants)
-    listed = [entrants] if isinstance(entrants, str) else entrants
+    listed = [entrants] if isinstance(entrants, str) or callable(entrants) else entrants
     by_name = {getattr(entrant, "__name__", str(entrant)): entrant for entrant in listed}
     if len(by_name) < len(listed):
         raise ValueError("Two entrants have the same name. Give a dict that names each.")
@@ -149,11 +177,12 @@ def _values(
         settings: Any = entrant if isinstance(entrant, Mapping) else {"method": entrant}
         limits = np.column_stack([space.low, space.high])
         common = {"population": population, "log": space.log, "integer": space.integer}
-        run = minimize(f, limits, max_evaluations=budget, seed=seed, **common | settings)
-        values[: run.nfev] = run.values
+        with suppress(NothingFound):
+            run = minimize(f, limits, max_evaluations=budget, seed=seed, **common | settings)
+            values[: run.nfev] = run.values
     else:
         with suppress(_Spent):
             entrant(counted, space.box.copy(), population, seed)
-    if np.isinf(values).all():
-        raise ValueError(f"{entrant!r} found no point with a finite value, with seed {seed}.")
+        if not used:
+            raise ValueError("The search never called the objective, so it found no point.")
     return values

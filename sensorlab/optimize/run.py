@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sensorlab.optimize.base import Optimizer, whole, within
+from sensorlab.optimize.base import Optimizer, one_of, whole, within
 from sensorlab.optimize.cima import CIMA
 from sensorlab.optimize.descent import GradientDescent
 from sensorlab.optimize.gso import GSO
@@ -26,6 +26,10 @@ METHODS: dict[str, type[Optimizer]] = {
 
 #: The history keeps every point, so a search may hold this many coordinates (800 MB) at most.
 MAX_COORDINATES = 10**8
+
+
+class NothingFound(ValueError):
+    """Every point that a search tried has failed."""
 
 
 def minimize(
@@ -78,15 +82,13 @@ def minimize(
     (array([1., 2.]), 1500, 30)
     """
     space, population = Space(bounds, log, integer), whole("population", population, 1)
-    if isinstance(method, str) and method not in METHODS:
-        raise ValueError(f"Unknown method {method!r}. Choose from {', '.join(METHODS)}.")
     if not isinstance(method, str) and not callable(method):
         raise ValueError(f"Give the class {type(method).__name__} itself as method, not an object.")
     if start is not None:
         options["start"] = space.encode(space.check(start)).clip(*space.box.T)
     length, budget = _limits(iterations, max_evaluations, population, len(space.box))
     goal = -math.inf if target is None else within("target", target, -math.inf)
-    make = METHODS[method] if isinstance(method, str) else method
+    make = METHODS[one_of("method", method, METHODS)] if isinstance(method, str) else method
     optimizer = make(space.box.copy(), population, seed, **options)
     cost = getattr(optimizer, "cost", 1)
     if isinstance(optimizer, Optimizer):
@@ -116,7 +118,7 @@ def minimize(
         details = dict(getattr(optimizer, "details", {})) if complete else {}
         history.append(Step(points, values, details.get("positions", asked), x, fun, nfev, details))
     if fun == math.inf:
-        raise ValueError(f"The objective gave NaN or infinity at all {nfev} points tried.")
+        raise NothingFound(f"The objective gave NaN or infinity at all {nfev} points tried.")
     return Result(x.copy(), fun, nfev, history, space.box)
 
 

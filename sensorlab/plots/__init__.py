@@ -16,25 +16,19 @@ from matplotlib.rcsetup import cycler
 from matplotlib.transforms import Bbox
 from PIL import Image
 
-INK = "#222222"  # measured values
-GREY = "#8a8a8a"  # references, ideals and context
-TRAIN = "#0072b2"  # training points and training error
-TEST = "#d55e00"  # held-out points and their error
-MODEL = "#009e73"  # what a model predicts
-MARK = "#cc2f8a"  # the one thing to look at: an optimum, a suspect point
+from sensorlab.live import palette
+
+INK, GREY, TRAIN, TEST = palette.INK, palette.GREY, palette.TRAIN, palette.TEST
+MODEL, MARK, COLOURS, MARKERS = palette.MODEL, palette.MARK, palette.COLOURS, palette.MARKERS
 
 #: Cold to hot.
 TEMPERATURE = LinearSegmentedColormap.from_list(
     "temperature", ["#1f4fa8", "#4aa3c9", "#9a9a9a", "#e69f00", "#b2182b"]
 )
 #: An objective to minimise: pale is low, and markers stay visible on all of it.
-LANDSCAPE = LinearSegmentedColormap.from_list("landscape", ["#fffdf0", "#c9e3d5", "#6f97b8"])
+LANDSCAPE = LinearSegmentedColormap.from_list("landscape", palette.LOW_TO_HIGH)
 #: A signed error. Centre it on zero.
 SIGNED = "RdBu_r"
-
-#: For any set of methods: the i-th has the i-th colour and marker.
-COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#7b4fb3"]
-MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*"]
 
 _STYLE: dict[Any, Any] = {
     "figure.figsize": (7.0, 3.6),
@@ -45,7 +39,7 @@ _STYLE: dict[Any, Any] = {
     "axes.titlelocation": "left",
     "axes.spines.top": False,
     "axes.spines.right": False,
-    "axes.edgecolor": "#555555",
+    "axes.edgecolor": palette.AXIS,
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.formatter.useoffset": False,
     "grid.color": "#e4e4e4",

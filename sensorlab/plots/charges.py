@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sensorlab import plots
+from sensorlab.live.marks import STYLES
 from sensorlab.optimize import Landscape
-from sensorlab.plots.mechanisms import STYLES
 from sensorlab.plots.search import key, terrain
 
 _ANION, _CATION = "anion (−)", "cation (+)"

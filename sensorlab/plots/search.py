@@ -1,7 +1,6 @@
 """Figures of searches: a landscape, a population on it, progress, stability, a race, chaos."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,31 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from sensorlab import plots
+from sensorlab.live.logistic import visits
+from sensorlab.live.marks import OPTIMUM, STYLES, marks
+from sensorlab.live.palette import method_look, shades
+from sensorlab.live.stability import LIMITS, WORDS, regions
 from sensorlab.optimize import Landscape, Race, Result
-from sensorlab.optimize.cima import logistic_orbit
-from sensorlab.optimize.pso import stability_limit
-from sensorlab.plots.mechanisms import STYLES, marks
-
-OPTIMUM: dict[str, Any] = {
-    "ls": "",
-    "marker": "*",
-    "ms": 11,
-    "mfc": "white",
-    "mec": plots.INK,
-    "mew": 0.8,
-}
-
-
-def shades(values: np.ndarray) -> np.ndarray:
-    """A grid of values as RGBA pixels. The bands follow rank, so they suit any objective."""
-    finite = np.isfinite(values)
-    if not finite.any():
-        raise ValueError("The objective gave NaN or infinity all over the box.")
-    levels = np.quantile(np.sort(values[finite]), np.linspace(0, 1, 12)[1:-1] ** 1.8)
-    bands = plots.LANDSCAPE(np.linspace(0, 1, 11), bytes=True)
-    pixels = bands.take(np.searchsorted(levels, values), axis=0)
-    pixels[~finite] = [190, 190, 190, 255]
-    return pixels
 
 
 def terrain(ax: Axes, ground: Landscape, values: np.ndarray | None = None) -> None:
@@ -98,41 +77,29 @@ def progress(
 
 
 def stability(ax: Axes) -> None:
-    """Where in the plane of w and c₁ + c₂ a particle's mean and variance settle."""
-    w = np.linspace(0, 1, 100)
-    ax.fill_between(w, 4 * (1 + w), color="#f6e8c8", lw=0)
-    ax.fill_between(w, stability_limit(w), color="#bfe3d3", lw=0)
-    for x, y, text in [
-        (0.4, 0.6, "settles"),
-        (0.42, 4.3, "only the\nmean settles"),
-        (0.04, 7, "diverges"),
-    ]:
-        ax.text(x, y, text, fontsize=8)
-    ax.set(xlim=(0, 1.25), ylim=(0, 8.4), xlabel="Inertia w", ylabel="c₁ + c₂")
+    """Where in the plane of w and c₁ + c₂ a particle's mean and mean square settle, if c₁ = c₂."""
+    for outline, colour in regions():
+        ax.fill(*outline.T, color=colour, lw=0)
+    for place, words in WORDS:
+        ax.text(*place, words, fontsize=8)
+    ax.set(xlim=LIMITS[0], ylim=LIMITS[1], xlabel="Inertia w", ylabel="c₁ + c₂")
 
 
 def standings(result: Race, label: str = "J") -> Figure:
     """A race: each entrant's median and middle half, and where every seed ended."""
     fig, (left, right) = plots.figure(1, 2, (8.8, 3.7))
-    draw_race(left, right, result, label)
-    return fig
-
-
-def draw_race(
-    left: Axes, right: Axes, result: Race, label: str, order: Sequence[str] | None = None
-) -> None:
-    """Draw ``standings`` on given axes. An entrant's place in ``order`` fixes its colour."""
-    bands, order = [], list(order or result.curves)
-    for row, (name, curves) in enumerate(result.curves.items()):
-        look, final = _look(order.index(name)), curves[:, -1]
-        at = np.linspace(max(curves.shape[1] // 40, 1), curves.shape[1], 120).astype(int)
-        ranked, n = np.sort(curves[:, at - 1], axis=0), len(curves)
-        low, middle, high = ranked[n // 4], np.median(ranked, axis=0), ranked[-1 - n // 4]
+    bands = []
+    for row, (name, final) in enumerate(result.finals.items()):
+        look, (at, low, middle, high) = _look(row), result.band(name)
         left.fill_between(at, low, high, color=look["color"], alpha=0.18, lw=0)
         left.plot(at, middle, **look)
-        rows = row + np.linspace(-0.2, 0.2, n)
+        rows = row + np.linspace(-0.2, 0.2, len(final))
         right.plot(final, rows, ls="", alpha=0.75, color=look["color"], marker=look["marker"])
         right.plot([middle[-1]] * 2, [row - 0.35, row + 0.35], color=plots.INK)
+        if failed := np.isinf(final).sum():
+            right.text(
+                1, row, f"{failed} failed", ha="right", transform=right.get_yaxis_transform()
+            )
         bands += [low, high]
     _value_scale(left, bands)
     right.locator_params(axis="x", nbins=4)
@@ -141,6 +108,7 @@ def draw_race(
     right.set(xlabel=f"Final {label}", title="Every seed, and the median")
     right.set_yticks(range(len(result.curves)), list(result.curves), parse_math=False)
     right.set_ylim(max(len(result.curves), 1) - 0.5, -0.5)
+    return fig
 
 
 def coverage(objective: Callable, designs: Mapping[str, np.ndarray]) -> Figure:
@@ -189,11 +157,7 @@ def intervals(panels: Mapping[str, Mapping[str, Sequence[float]]]) -> Figure:
 
 def bifurcation(ax: Axes) -> None:
     """Where the logistic map's orbit ends up, for each μ."""
-    mu = np.linspace(2.5, 4, 500)
-    orbit = logistic_orbit(0.3, 700, mu)[300:]
-    visits = np.zeros((250, len(mu)))
-    np.add.at(visits, ((orbit * 249).round().astype(int), np.arange(len(mu))), 1)
-    ax.imshow(visits, extent=(2.5, 4, 0, 1), origin="lower", aspect="auto", cmap="Greys", vmax=5)
+    ax.imshow(visits(), extent=(2.5, 4, 0, 1), origin="lower", aspect="auto", cmap="Greys")
     ax.set(xlabel="μ", ylabel="Long-run states q")
 
 
@@ -206,8 +170,8 @@ def _shows(name: str, points: np.ndarray, bounds: np.ndarray) -> bool:
 
 
 def _look(i: int) -> dict:
-    marker = plots.MARKERS[(i + i // 8) % 8]
-    return {"color": plots.COLOURS[i % 8], "marker": marker, "markevery": (0.03 * (i % 8), 0.25)}
+    colour, marker = method_look(i)
+    return {"color": colour, "marker": marker, "markevery": (0.03 * (i % 8), 0.25)}
 
 
 def _value_scale(ax: Axes, series: list[np.ndarray], axis: str = "y") -> None:

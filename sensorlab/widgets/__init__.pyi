@@ -8,11 +8,11 @@ from .ion import ion_step as ion_step
 from .jump import jump_step as jump_step
 from .kernel import kernel_explorer as kernel_explorer
 from .kkt import kkt_explorer as kkt_explorer
-from .logistic import logistic_explorer as logistic_explorer
+from .optimizers import logistic_explorer as logistic_explorer
+from .optimizers import optimizer_playground as optimizer_playground
+from .optimizers import optimizer_race as optimizer_race
 from .particle import particle_step as particle_step
 from .planner import soak_planner as soak_planner
-from .playground import optimizer_playground as optimizer_playground
 from .polynomial import polynomial_explorer as polynomial_explorer
-from .race import optimizer_race as optimizer_race
 from .tube import tube_explorer as tube_explorer
 from .validation import validation_explorer as validation_explorer

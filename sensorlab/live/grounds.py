@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import RectBivariateSpline
 
-from sensorlab.datasets.table1 import load_calibration
-from sensorlab.optimize import Landscape, landscape, lssvm_landscape
+from sensorlab.live.tables import tables
+from sensorlab.optimize import Landscape, landscape
+from sensorlab.optimize.base import one_of
 from sensorlab.optimize.landscapes import TEST_FUNCTIONS
 from sensorlab.optimize.space import Space
 
@@ -17,6 +17,8 @@ MENU = {
     "Sphere": "sphere", "Rosenbrock": "rosenbrock", "Rastrigin": "rastrigin", "Ackley": "ackley",
     "Equal valleys": "peaks", "LSSVM on our sensor": "lssvm",
 }  # fmt: skip
+#: Row k weighs four neighbouring coefficients of a cubic B-spline, for the power tᵏ.
+_CUBIC = np.array([[1, 4, 1, 0], [-3, 0, 3, 0], [3, -6, 3, 0], [-1, 3, -3, 1]]) / 6
 
 
 class Grounds:
@@ -25,8 +27,7 @@ class Grounds:
     def __init__(self, first: Any, bounds: ArrayLike | None) -> None:
         self.menu, self.first = dict(MENU), first
         if isinstance(first, str):
-            if first not in MENU.values():
-                raise ValueError(f"Unknown landscape {first!r}. Choose from {[*MENU.values()]}.")
+            one_of("landscape", first, MENU.values())
             return
         if bounds is None and not isinstance(first, Landscape):
             raise ValueError("Give bounds with your function, such as [(-5, 5), (-5, 5)].")
@@ -35,7 +36,7 @@ class Grounds:
         self.own = replace(self.own, bounds=box)
         self.menu["Your function"] = self.first = "own"
 
-    def get(self, name: str, shift: float, dimensions: int = 2) -> Landscape:
+    def get(self, name: str, shift: ArrayLike, dimensions: int = 2) -> Landscape:
         """The landscape. Only a test function can be moved, or given more dimensions."""
         if name in TEST_FUNCTIONS:
             ground = landscape(name, dimensions, shift)
@@ -46,10 +47,20 @@ class Grounds:
 @cache
 def sensor_landscape() -> Landscape:
     """The leave-one-out error on a third of Table 1, interpolated so that a run is instant."""
-    train, _ = load_calibration().random_third(seed=0)
-    exact, n = lssvm_landscape(train.X, train.y), 41
-    axes = [np.linspace(low, high, n) for low, high in exact.bounds]
-    spline = RectBivariateSpline(*axes, np.log(exact.grid(n)).T)
-    labels = (*exact.labels[:2], "RMS error (Pa)")
-    name = "our LSSVM, interpolated"
-    return Landscape(lambda z: np.exp(spline.ev(*z.T)), exact.bounds, name, labels=labels)
+    table, bounds = np.log(tables()["lssvm"]).T, tables()["lssvm_bounds"]
+    n = len(table)
+    # A cubic spline through the table, whose first two pieces are one cubic, as are its last two.
+    conditions = sum(weight * np.eye(n + 2, k=k - 1) for k, weight in enumerate(_CUBIC[0, :3]))
+    conditions = np.array(conditions)
+    conditions[0, :5] = conditions[-1, -5:] = [1, -4, 6, -4, 1]
+    solve = np.linalg.inv(conditions)[:, 1:-1]
+    patches = np.lib.stride_tricks.sliding_window_view(solve @ table @ solve.T, (4, 4))
+
+    def error(z: np.ndarray) -> np.ndarray:
+        place = (n - 1) * np.clip((z - bounds[:, 0]) / np.ptp(bounds, axis=1), 0, 1).T
+        cell = np.minimum(place.astype(int), n - 2)
+        first, second = (np.vander(t, 4, increasing=True) @ _CUBIC for t in place - cell)
+        return np.exp(np.einsum("ni,nij,nj->n", first, patches[*cell], second))
+
+    labels = ("log₁₀ C", "log₁₀ σ", "RMS error (Pa)")
+    return Landscape(error, bounds, "our LSSVM, interpolated", labels=labels)

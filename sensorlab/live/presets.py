@@ -14,13 +14,13 @@ PRESETS = {
     "explodes": Preset(
         "A swarm that explodes",
         "With w above 1 and no clamp, the particles fly from wall to wall. Lower w, or the clamp.",
-        {"w": 1.1, "c1": 2.0, "c2": 2.0, "max_speed": 1.0, "iteration": 30},
+        {"w": 1.1, "c1": 2.0, "c2": 2.0, "max_speed": 1.0, "iteration": 30, "mechanism": True},
     ),
     "collapses": Preset(
         "A swarm that collapses early",
         "With little inertia and no pull to p, all rush into the first good hollow and stay.",
         {"landscape": "rastrigin", "shift": 0.4, "w": 0.2, "c1": 0.0, "c2": 1.0, "population": 12,
-         "iteration": 12},
+         "iteration": 12, "diversity": True},
     ),
     "origin": Preset(
         "IMA among nine equal optima",
@@ -35,7 +35,8 @@ PRESETS = {
     "hot": Preset(
         "NAPSO that stays too hot",
         "Jiang's settings, our rule. Θ dwarfs every value here, so nearly all jumps are taken.",
-        {"method": "napso", "landscape": "peaks", "w": 0.9, "c1": 2.0, "c2": 2.0, "iteration": 50},
+        {"method": "napso", "landscape": "peaks", "w": 0.9, "c1": 2.0, "c2": 2.0, "iteration": 50,
+         "mechanism": True},
     ),
     "splits": Preset(
         "Glowworms that split among nine valleys",
