@@ -3,22 +3,23 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, FancyBboxPatch, Rectangle
+from matplotlib.patches import Circle, FancyBboxPatch, Polygon, Rectangle
+from matplotlib.text import Annotation
 
 from sensorlab import plots
 
 Point = tuple[float, float]
 
 _SILICON, _GLASS, _AIR = "#c3c9d2", "#d9eef7", "#fdf3df"
-_GROWS, _SHRINKS = plots.COLOURS[7], plots.COLOURS[4]
-_RIM, _TOP, _THICKNESS = 2.6, 2.0, 0.22  # of the diaphragm, in the units of the section
+GROWS, SHRINKS = plots.COLOURS[7], plots.COLOURS[4]
+_RIM, _TOP, _THICKNESS, _SAG = 2.6, 2.0, 0.22, 0.6  # of the diaphragm, in the units of the section
 
 
 def sensor_section() -> Figure:
     """A cut through a typical piezoresistive sensor, with the higher pressure on top."""
     fig, ax = plots.figure(size=(7.6, 3.7))
     _sheet(ax, (-7.4, 7.6), (-2.7, 4.2))
-    _draw_section(ax)
+    Section(ax)
     _text(ax, (0, 3.8), "Higher pressure", plots.TRAIN)
     _text(ax, (0, -2.3), "Lower pressure", plots.TRAIN)
     _arrow(ax, (0, -1.9), (0, -1.1), plots.TRAIN)
@@ -84,7 +85,7 @@ def stressed_arms() -> Figure:
     """Why pressure makes two resistors grow and two shrink: a section, and the view from above."""
     fig, (side, above) = plots.figure(1, 2, size=(8.8, 4.1), width_ratios=[1.05, 1])
     _sheet(side, (-4.8, 4.8), (-3.3, 5.9), "From the side: the rim is stretched")
-    _draw_section(side)
+    Section(side)
     _text(side, (0, 3.8), "pressure", plots.TRAIN)
     for x, name in [(-2.35, "$R_2$"), (2.35, "$R_3$")]:
         _pull(side, (x, 2.35), (0.65, 0))
@@ -93,18 +94,18 @@ def stressed_arms() -> Figure:
 
     _draw_plan(above, "From above: along two resistors, across two")
     for x, number in [(-2.15, 2), (2.15, 3)]:
-        _arm(above, (x, 0), _GROWS, f"$R_{number}$ grows", (0.85 * x, -0.6))
+        _arm(above, (x, 0), GROWS, f"$R_{number}$ grows", (0.85 * x, -0.6))
         _pull(above, (x, 0), (1.15, 0))
     for y, number in [(2.3, 1), (-2.3, 4)]:
-        _arm(above, (0, y), _SHRINKS, f"$R_{number}$ shrinks", (1.3, 0.76 * y))
+        _arm(above, (0, y), SHRINKS, f"$R_{number}$ shrinks", (1.3, 0.76 * y))
         _pull(above, (0, y), (0, 1.0))
     return fig
 
 
 def bonded_arms() -> Figure:
     """The stress of the bond seen from above: the same along each resistor as across it."""
-    fig, ax = plots.figure(size=(4.6, 4.0))
-    _draw_plan(ax, "The bond acts equally in every direction")
+    fig, ax = plots.figure(size=(3.5, 3.1))
+    _draw_plan(ax, "The bond pulls equally all round")
     for number, place, shift in [
         (1, (0, 2.3), (0.55, -0.55)),
         (2, (-2.15, 0), (0.55, 0.55)),
@@ -118,35 +119,59 @@ def bonded_arms() -> Figure:
     return fig
 
 
-def _draw_section(ax: Axes) -> None:
-    """The chip with its two visible resistors, under arrows for the pressure."""
-    _draw_chip(ax)
-    for x in (-2.35, 2.35):
-        along = x + np.array([-0.3, 0.3])
-        ax.plot(along, _surface(along) - 0.04, color=_GROWS, linewidth=4.5, solid_capstyle="butt")
-    for x in np.linspace(-1.2, 1.2, 3):
-        _arrow(ax, (x, 3.4), (x, float(_surface(np.array(x))) + 0.1), plots.TRAIN)
+class Section:
+    """The chip with its two visible resistors, and arrows for the pressure. ``bend`` moves them."""
+
+    #: The height of the diaphragm's top when nothing presses on it.
+    REST = _TOP
+
+    def __init__(self, ax: Axes, animated: bool = False) -> None:
+        self.silicon = _draw_chip(ax)
+        look: dict = {"color": GROWS, "linewidth": 4.5, "solid_capstyle": "butt"}
+        self.resistors = [ax.plot([], [], **look)[0] for _ in range(2)]
+        self.arrows = [_arrow(ax, (0, 0), (0, 1), plots.TRAIN) for _ in range(3)]
+        for artist in [self.silicon, *self.resistors, *self.arrows]:
+            artist.set_animated(animated)
+        self.bend(_SAG)
+
+    def bend(self, sag: float) -> None:
+        """Push the middle down by this much. The arrows grow with it, and turn if it is below 0."""
+        self.silicon.set_xy(_silicon(sag))
+        for resistor, x in zip(self.resistors, (-2.35, 2.35), strict=True):
+            along = x + np.array([-0.3, 0.3])
+            resistor.set_data(along, _surface(along, sag) - 0.04)
+        for arrow, x in zip(self.arrows, (-1.2, 0, 1.2), strict=True):
+            height, length = _surface(np.array(x), sag), 1.5 * abs(sag) ** 0.5
+            tip = height + 0.2 if sag > 0 else height - _THICKNESS - 0.1
+            arrow.xy, arrow.xyann = (x, tip), (x, tip + np.sign(sag) * length)
+            arrow.set_visible(sag != 0)
 
 
-def _surface(x: np.ndarray) -> np.ndarray:
+def _surface(x: np.ndarray, sag: float) -> np.ndarray:
     """The height of the chip's top: a plate that is clamped at its rim, under even pressure."""
-    return _TOP - 0.6 * (1 - np.clip(x / _RIM, -1, 1) ** 2) ** 2
+    return _TOP - sag * (1 - np.clip(x / _RIM, -1, 1) ** 2) ** 2
 
 
-def _draw_chip(ax: Axes, centre: Point = (0, 0), zoom: float = 1) -> None:
-    def fill(x: list[float], y: list[float], colour: str) -> None:
-        xs, ys = centre[0] + zoom * np.array(x), centre[1] + zoom * np.array(y)
-        ax.fill(xs, ys, facecolor=colour, edgecolor=plots.INK, linewidth=1)
-
+def _silicon(sag: float) -> np.ndarray:
+    """The corners of the silicon's outline, one to a row."""
     x = np.linspace(-_RIM, _RIM, 61)
-    upper, lower = _surface(x), _surface(x) - _THICKNESS
-    fill(
-        [-4.4, -4.4, *x, 4.4, 4.4, 3.6, *x[::-1], -3.6],
-        [0, _TOP, *upper, _TOP, 0, 0, *lower, 0],
-        _SILICON,
-    )
+    upper = _surface(x, sag)
+    xs = [-4.4, -4.4, *x, 4.4, 4.4, 3.6, *x[::-1], -3.6]
+    ys = [0, _TOP, *upper, _TOP, 0, 0, *(upper - _THICKNESS), 0]
+    return np.column_stack([xs, ys])
+
+
+def _draw_chip(ax: Axes, centre: Point = (0, 0), zoom: float = 1) -> Polygon:
+    """Draw the silicon on its glass, and return the silicon."""
+
+    def fill(corners: np.ndarray, colour: str) -> Polygon:
+        x, y = (centre + zoom * corners).T
+        return ax.fill(x, y, facecolor=colour, edgecolor=plots.INK, linewidth=1)[0]
+
+    glass = np.array([[0.5, 0], [4.4, 0], [4.4, -1.4], [0.5, -1.4]])
     for side in (-1, 1):
-        fill([side * 0.5, side * 4.4, side * 4.4, side * 0.5], [0, 0, -1.4, -1.4], _GLASS)
+        fill(glass * [side, 1], _GLASS)
+    return fill(_silicon(_SAG), _SILICON)
 
 
 def _draw_plan(ax: Axes, title: str) -> None:
@@ -180,9 +205,11 @@ def _box(ax: Axes, corner: Point, width: float, height: float, colour: str, text
     _text(ax, (corner[0] + width / 2, corner[1] + height / 2), text)
 
 
-def _arrow(ax: Axes, start: Point, end: Point, colour: str = plots.INK, heads: str = "-|>") -> None:
+def _arrow(
+    ax: Axes, start: Point, end: Point, colour: str = plots.INK, heads: str = "-|>"
+) -> Annotation:
     look = {"arrowstyle": heads, "color": colour, "linewidth": 1.6, "shrinkA": 0, "shrinkB": 0}
-    ax.annotate("", end, start, arrowprops=look)
+    return ax.annotate("", end, start, arrowprops=look)
 
 
 def _text(ax: Axes, place: Point, text: str, colour: str = plots.INK, **look: object) -> None:

@@ -9,6 +9,7 @@ from matplotlib.collections import QuadMesh
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
 from sensorlab import plots
@@ -35,11 +36,13 @@ def tangent_contours() -> Figure:
 
 
 def matrices(tables: Mapping[str, np.ndarray]) -> Figure:
-    """Square matrices as pictures, each under its title and with a colour scale of its own."""
+    """Square matrices drawn to one scale, each under its title and with colours of its own."""
     fig, axes = plots.figure(1, len(tables), (1.6 + 2.4 * len(tables), 2.5))
+    edge = max(map(len, tables.values())) - 0.5
     for ax, (title, table) in zip(axes, tables.items(), strict=True):
         top = np.percentile(np.abs(table), 98)  # or a few large entries would bleach the rest
         image = _draw_matrix(ax, title, table, cmap=plots.SIGNED, vmin=-top, vmax=top)
+        ax.set(xlim=(-0.5, edge), ylim=(edge, -0.5))
         fig.colorbar(image, shrink=0.8, extend="both")
     return fig
 
@@ -81,13 +84,14 @@ def stems(run: Calibration, values: ArrayLike, label: str) -> Figure:
     return fig
 
 
-def draw_zeros(ax: Axes, T: np.ndarray, zero: np.ndarray, seen: np.ndarray) -> None:
+def draw_zeros(ax: Axes, T: np.ndarray, zero: np.ndarray, seen: np.ndarray) -> list[Line2D]:
     """The sensor's zero against temperature, with the ``seen`` soaks marked as training points."""
-    ax.plot(T[seen], zero[seen], "o", color=plots.TRAIN, label="training", zorder=3)
-    ax.plot(T[~seen], zero[~seen], "s", color=plots.TEST, mfc="w", label="test", zorder=3)
+    points = ax.plot(T[seen], zero[seen], "o", color=plots.TRAIN, label="training", zorder=3)
+    points += ax.plot(T[~seen], zero[~seen], "s", color=plots.TEST, mfc="w", label="test", zorder=3)
     margin = 0.35 * np.ptp(zero)
     ax.set(xlim=(-30, 80), ylim=(zero.min() - margin, zero.max() + margin))
     ax.set(xlabel="Temperature (°C)", ylabel="Shift of the zero (counts)")
+    return points
 
 
 def draw_landscape(

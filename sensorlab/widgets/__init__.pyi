@@ -1,4 +1,5 @@
 from .bridge import bridge_explorer as bridge_explorer
+from .diaphragm import diaphragm_explorer as diaphragm_explorer
 from .drift import drift_explorer as drift_explorer
 from .error_map import error_map_explorer as error_map_explorer
 from .forecast import forecast_explorer as forecast_explorer

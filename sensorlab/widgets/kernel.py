@@ -16,16 +16,16 @@ from sensorlab.plots.model import draw_zeros
 from sensorlab.scaling import Scale
 from sensorlab.widgets.controls import log_slider, slider
 from sensorlab.widgets.panel import Panel, moving
+from sensorlab.widgets.slips import Slips
 
 LocalKernel = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
 
 
 class KernelExplorer(Panel):
     alt = (
-        "Left: the hybrid kernel around one training point, and its two parts. Right: the "
+        "Left: the hybrid kernel around the ringed point, and its two parts. Right: the "
         "LSSVM's fit to the sensor's zero against temperature, tested on the two hottest soaks."
     )
-    size = (8.8, 3.3)
 
     def __init__(
         self,
@@ -42,20 +42,27 @@ class KernelExplorer(Panel):
         self.zero, self.seen = zero - zero[self.T == 27], self.T <= 50
         self.scale, self.dense = Scale.of(self.T[self.seen]), np.linspace(-30, 80, 331)
 
-        left, right = self.figure.subplots(1, 2, width_ratios=[2, 3])
+        left, right = self.figure.subplots(1, 2, width_ratios=[1, 2])
         self.shapes = [
             moving(left, "-", plots.MODEL, label="hybrid", linewidth=2.5),
-            moving(left, "--", plots.INK, label="polynomial part", linewidth=1),
-            moving(left, ":", plots.INK, label="local part", linewidth=1.3),
+            moving(left, "--", plots.INK, label="polynomial alone", linewidth=1),
+            moving(left, ":", plots.INK, label="local part alone", linewidth=1.3),
         ]
-        left.axvline(27, color=plots.GREY, linewidth=0.8, ymax=0.75)
-        left.set(xlim=(-30, 80), ylim=(-0.6, 1.6), title="The kernel around 27 °C")
-        left.set(xlabel="Temperature (°C)", ylabel="k / largest k")
-        left.legend(loc="upper left", labelspacing=0.2)
-        draw_zeros(right, self.T, self.zero, self.seen)
+        self.centre = moving(left, "-", plots.MARK, linewidth=0.8)
+        left.set(xlim=(-30, 80), ylim=(-1.05, 1.8), title="The ringed point's kernel")
+        left.set(xlabel="Temperature (°C)", ylabel="k / largest |k|", yticks=[-1, 0, 1])
+        left.legend(loc="upper left", labelspacing=0.2, borderaxespad=0)
+        self.before = moving(right, ":", plots.GREY, label="before any drag")
         self.fit = moving(right, "-", plots.MODEL, label="LSSVM")
+        self.points = draw_zeros(right, self.T, self.zero, self.seen)
+        for points in self.points:
+            points.set(animated=True, markersize=6)
+        self.slips = Slips(self, "slip", right, self.T, self.zero, ringed=list(self.T).index(27))
         right.set_title("The fit")
-        right.legend(loc="upper left")
+        right.legend(handles=[*self.points, self.fit, self.before], loc="lower right", ncols=2)
+
+    def let_go(self) -> None:
+        self.slips.let_go()
 
     def kernel(self, weight: float) -> KernelFunction:
         """The hybrid that the sliders describe, with this share of the polynomial."""
@@ -63,19 +70,26 @@ class KernelExplorer(Panel):
 
     def update(self, changed: set[str]) -> str:
         X, dense = self.scale(self.T[:, None]), self.scale(self.dense[:, None])
-        weight, seen = self["weight"], self.seen
-        total, trend, detail = (self.kernel(k)(dense, X[self.T == 27]) for k in (weight, 1.0, 0.0))
-        shapes = [total, weight * trend, (1 - weight) * detail]
-        for line, k in zip(self.shapes, shapes, strict=True):
-            line.set_data(self.dense, k[:, 0] / np.abs(total).max())
-        model = self.model(self.kernel(weight), self["C"])
+        weight, seen, ringed = self["weight"], self.seen, self.slips.ringed
+        for line, share in zip(self.shapes, (weight, 1.0, 0.0), strict=True):
+            k = self.kernel(share)(dense, X[[ringed]])[:, 0]
+            line.set_data(self.dense, k / (np.abs(k).max() or 1))
+        self.centre.set_data([self.T[ringed]] * 2, [-1.05, 1.05])
+        zero = self.slips.place()
+        for points, rows in zip(self.points, (seen, ~seen), strict=True):
+            points.set_ydata(zero[rows])
         try:
-            model.fit(X[seen], self.zero[seen])
+            before, model = (
+                self.model(self.kernel(weight), self["C"]).fit(X[seen], targets[seen])
+                for targets in (self.zero, zero)
+            )
         except ValueError as refusal:
-            self.fit.set_data([], [])
+            for line in (self.before, self.fit):
+                line.set_data([], [])
             return str(refusal)
+        self.before.set_data(self.dense, before.predict(dense))
         self.fit.set_data(self.dense, model.predict(dense))
-        train, test = (rmse(self.zero[rows], model.predict(X[rows])) for rows in (seen, ~seen))
+        train, test = (rmse(zero[rows], model.predict(X[rows])) for rows in (seen, ~seen))
         return f"RMS error: {train:,.0f} counts in training, {test:,.0f} on the test soaks."
 
 
@@ -106,4 +120,5 @@ def kernel_explorer(
         C=log_slider("C", 1000, 0.1, 1e6),
         degree=slider("Degree p", 1, 1, 5),
         offset=slider("Offset t", 1.0, 0, 5, 0.1),
+        slip=slider("Ringed point (counts)", 0, -3000, 3000, 20),
     )

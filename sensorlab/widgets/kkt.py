@@ -16,12 +16,19 @@ from sensorlab.polynomial import features
 from sensorlab.scaling import Scale
 from sensorlab.widgets.controls import log_slider, menu, slider
 from sensorlab.widgets.panel import Panel, moving
+from sensorlab.widgets.slips import Slips
+
+#: The soaks that the left picture shows, and their markers.
+_SHOWN = {-20: "v", 27: "o", 70: "^"}
+#: A spring's corners: how far each lies to the side, in kPa, and its share of the way along.
+_ZIGZAG = np.array([0, 0, *[0.9, -0.9] * 4, 0, 0, np.nan])
+_ALONG = np.array([0, 0.1, *np.linspace(0.15, 0.85, 8), 0.9, 1, np.nan])
 
 
 class KKTExplorer(Panel):
     alt = (
         "Left: the fitted correction against pressure at three temperatures, with their training "
-        "points. Right: one stem for the multiplier of each training point."
+        "points tied to it by springs. Right: a stem for the multiplier of each training point."
     )
 
     def __init__(self, model: Callable[..., Any], **controls: w.ValueWidget) -> None:
@@ -34,23 +41,31 @@ class KKTExplorer(Panel):
         self.scale = Scale.of(train.X)
         room = run[run.groups == 27]
         self.gauge = np.polynomial.Polynomial.fit(room.X[:, 0], room.y, 1)
-        self.spoiled = np.flatnonzero(train.groups == 70)[2]
+        self.rows = rows = np.flatnonzero(np.isin(train.groups, list(_SHOWN)))
 
-        left, right = self.figure.subplots(1, 2, width_ratios=[2, 3])
+        left, right = self.figure.subplots(1, 2, width_ratios=[6, 5])
+        self.springs = moving(left, "-", plots.MARK, linewidth=1)
         self.curves = []
-        for T, marker in [(-20, "v"), (27, "o"), (70, "^")]:
+        for T, marker in _SHOWN.items():
             soak, colour = run[run.groups == T], plots.temperature_colours().to_rgba(np.array(T))
             dots = moving(left, marker, colour, label=f"{plots.signed(T)} °C", ms=6)
-            self.curves.append((soak, moving(left, "-", colour), dots, train.groups == T))
-        left.set(xlabel="Pressure (kPa)", xlim=(-43, 43), ylim=(-5, 6), title="The fit")
-        left.set_ylabel("Correction to a straight line (kPa)")
-        left.legend(loc="lower center")
+            self.curves.append((soak, moving(left, "-", colour), dots, train.groups[rows] == T))
+        corrections = (train.y - self.gauge(train.X[:, 0]))[rows] / 1000
+        ringed = np.flatnonzero(train.groups[rows] == 70)[2]
+        self.slips = Slips(self, "mistake", left, train.y[rows] / 1000, corrections, ringed, 1000)
+        left.set(xlabel="Pressure (kPa)", xlim=(-44, 44), ylim=(-4.5, 5))
+        left.set(ylabel="Correction to a straight line (kPa)", title="The fit and its springs")
+        left.legend(loc="lower center", ncols=3, columnspacing=0.6, handletextpad=0)
 
         self.places = point_axis(right, train)
         self.stems = moving(right, "-o", plots.TRAIN, markevery=(1, 3), linewidth=1.2, ms=3.5)
-        self.rings = [moving(ax, "o", plots.MARK, mfc="none", ms=11) for ax in (left, right)]
+        self.ring = moving(right, "o", plots.MARK, mfc="none", ms=11, mew=1.8)
         right.set(ylabel="α / largest |α|", ylim=(-1.1, 1.1), title="The multipliers")
-        right.tick_params(axis="x", labelsize=8)
+        right.set_yticks([-1, 0, 1])
+        right.tick_params(axis="x", labelsize=8, rotation=90)
+
+    def let_go(self) -> None:
+        self.slips.let_go()
 
     def update(self, changed: set[str]) -> str:
         def phi(X: np.ndarray) -> np.ndarray:
@@ -59,18 +74,22 @@ class KKTExplorer(Panel):
         def predict(X: np.ndarray) -> np.ndarray:
             return model.predict(phi(X))
 
-        train, i = self.train, self.spoiled
-        target = train.y + self["mistake"] * (self.places == i)
+        train, rows, i = self.train, self.rows, self.rows[self.slips.ringed]
+        target = train.y.astype(float)
+        target[rows] += self.slips.sizes
         model = self.model(Linear(), self["C"]).fit(phi(train.X), target)
-        correction = (target - self.gauge(train.X[:, 0])) / 1000
-        for soak, line, dots, rows in self.curves:
+        x, heights = self.slips.x, self.slips.place()
+        for soak, line, dots, here in self.curves:
             line.set_data(soak.y / 1000, (predict(soak.X) - self.gauge(soak.X[:, 0])) / 1000)
-            dots.set_data(train.y[rows] / 1000, correction[rows])
+            dots.set_data(x[here], heights[here])
+        stretch = (target - predict(train.X))[rows, None] / 1000
+        width = np.minimum(abs(stretch) / 0.3, 1)  # a slack spring shrinks away
+        corners = x[:, None] + width * _ZIGZAG, heights[:, None] - stretch * _ALONG
+        self.springs.set_data(*(part.ravel() for part in corners))
 
         alpha, largest = model.dual_coef_, np.abs(model.dual_coef_).max()
         self.stems.set_data(self.places.repeat(3), np.kron(alpha / largest, [0, 1, np.nan]))
-        self.rings[0].set_data([train.y[i] / 1000], [correction[i]])
-        self.rings[1].set_data([i], [alpha[i] / largest])
+        self.ring.set_data([i], [alpha[i] / largest])
         fitted, tested = rmse(target, predict(train.X)), rmse(self.test.y, predict(self.test.X))
         nudged = self.model(Linear(), self["C"]).fit(phi(train.X), 1.0 * (self.places == i))
         return (
@@ -81,7 +100,7 @@ class KKTExplorer(Panel):
 
 
 def kkt_explorer(model: Callable[..., Any] = LSSVM) -> Panel:
-    """An LSSVM on polynomial features of the real sensor. One target can be spoiled on purpose.
+    """An LSSVM on polynomial features of the real sensor. Drag a target to spoil it.
 
     ``model(kernel, C)`` makes the LSSVM: pass your own class.
     """
@@ -92,9 +111,9 @@ def kkt_explorer(model: Callable[..., Any] = LSSVM) -> Panel:
         mistake=slider(
             "Mistake in the ringed point (Pa)",
             0,
-            -2000,
-            2000,
-            100,
+            -4000,
+            4000,
+            20,
             layout={"width": "420px", "max_width": "100%"},
         ),
     )

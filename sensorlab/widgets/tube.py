@@ -14,6 +14,7 @@ from sensorlab.scaling import Scale
 from sensorlab.svr import SVR
 from sensorlab.widgets.controls import log_slider, slider
 from sensorlab.widgets.panel import Panel, moving
+from sensorlab.widgets.slips import Slips
 
 
 class TubeExplorer(Panel):
@@ -27,17 +28,20 @@ class TubeExplorer(Panel):
         run = load_calibration()
         soak = run[run.groups == 27]
         self.X = Scale.of(soak.X[:, :1])(soak.X[:, :1])
-        self.bow, self.spot = soak.y - 40_000 * self.X[:, 0], soak.y == 15_000
-        left, right = self.figure.subplots(1, 2, width_ratios=[3, 2])
+        self.bow = soak.y - 40_000 * self.X[:, 0]
+        left, right = self.figure.subplots(1, 2, width_ratios=[2, 1])
         self.tube = Tube(left, right, animated=True)
         self.rival = moving(left, label="LSSVM", **LOOKS["LSSVM"])
-        left.set(title="The 27 °C soak, with a slip added at 15 kPa", ylim=(-270, 920))
-        left.legend(loc="upper left", ncols=2, columnspacing=1, handletextpad=0.4, frameon=True)
+        self.slips = Slips(self, "slip", left, self.X[:, 0], self.bow, list(soak.y).index(15_000))
+        left.set(title="The 27 °C soak, with a slip in the ringed point", ylim=(-270, 920))
+        left.legend(loc="upper left", ncols=4, columnspacing=0.8, handletextpad=0.3, borderpad=0)
+
+    def let_go(self) -> None:
+        self.slips.let_go()
 
     def update(self, changed: set[str]) -> str:
-        y = self.bow + self["slip"] * self.spot
-        if "slip" in changed:
-            self.rival.set_data(GRID, self.lssvm.fit(self.X, y).predict(GRID))
+        y = self.slips.place()
+        self.rival.set_data(GRID, self.lssvm.fit(self.X, y).predict(GRID))
         model = SVR(self.kernel, self["C"], self["epsilon"]).fit(self.X, y)
         inside, on, outside = self.tube.show(model, y)
         miss = np.abs(model.predict(self.X) - self.bow).max()
@@ -50,7 +54,7 @@ class TubeExplorer(Panel):
 def tube_explorer(
     model: Callable[..., Any] = LSSVM, rbf: Callable[[float], KernelFunction] = RBF
 ) -> Panel:
-    """Set an SVR's ε and C on one soak of Table 1, and make one of its points wrong.
+    """Set an SVR's ε and C on one soak of Table 1, and drag its points.
 
     ``model(kernel, C)`` makes the LSSVM and ``rbf(sigma)`` the kernel: pass your own classes.
 
@@ -63,5 +67,5 @@ def tube_explorer(
         rbf(1.0),
         epsilon=slider("ε (Pa)", 20, 0, 250, 2),
         C=log_slider("C (Pa)", 1e4, 10, 1e6),
-        slip=slider("Slip (Pa)", 250, -500, 500, 10),
+        slip=slider("Slip (Pa)", 250, -500, 500, 2),
     )

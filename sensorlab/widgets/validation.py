@@ -13,7 +13,9 @@ from sensorlab.lssvm import LSSVM, MAX_CONDITION, cv_mse
 from sensorlab.plots.model import draw_landscape, point_axis
 from sensorlab.scaling import Scale
 from sensorlab.widgets.controls import log_slider, menu
+from sensorlab.widgets.grips import Grip
 from sensorlab.widgets.panel import Panel, moving
+from sensorlab.widgets.slips import slide
 
 SIGMAS, PRICES = np.logspace(-1, 2, 25), np.logspace(0, 16, 33)
 ClosedForm = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
@@ -24,7 +26,6 @@ class ValidationExplorer(Panel):
         "Left: the cross-validation error over the width and the price of error, with a long "
         "valley and a hatched band at the top. Right: each point's training and held-out residual."
     )
-    slow = frozenset({"leave"})
 
     def __init__(self, closed_form: ClosedForm | None, **controls: w.ValueWidget) -> None:
         self.closed_form = closed_form
@@ -35,12 +36,16 @@ class ValidationExplorer(Panel):
         self.X = Scale.of(self.train.X)(self.train.X)
         self.surface = cache(self._surface)
 
-        left, right = self.figure.subplots(1, 2, width_ratios=[2, 3], gridspec_kw={"wspace": 0.05})
+        left, right = self.figure.subplots(1, 2, width_ratios=[1, 1], gridspec_kw={"wspace": 0.05})
         self.mesh = draw_landscape(left, SIGMAS, PRICES, self.surface("point"))
         left.set_title("Held-out RMS error (Pa)")
         limit = MAX_CONDITION / len(self.X)  # an RBF's trace is n
         left.axhspan(limit, PRICES[-1], fill=False, hatch="//", color=plots.GREY, linewidth=0.5)
         self.cursor = moving(left, "P", plots.MARK, ms=11, mec="w")
+        self.grips["map"] = Grip("click", left, "Click the map", self._choose)
+        self.grips["cross"] = Grip(
+            "drag", self.cursor, "Drag the cross", lambda _, *place: self._choose(*place)
+        )
 
         self.places = point_axis(right, self.train)
         self.fitted = moving(right, "o", plots.TRAIN, ms=3, label="training")
@@ -52,6 +57,10 @@ class ValidationExplorer(Panel):
         right.legend(loc="lower center", bbox_to_anchor=(0.5, 0.97), ncols=2)
         words, centre = "The package declines to fit at this C", len(self.X) / 2
         self.refusal = right.text(centre, 100, words, color=plots.MARK, ha="center", animated=True)
+
+    def _choose(self, sigma: float, C: float) -> None:
+        slide(self.controls["sigma"], sigma)
+        slide(self.controls["C"], C)
 
     def _surface(self, leave: str) -> np.ndarray:
         kernels, prices = [RBF(s) for s in SIGMAS] * len(PRICES), PRICES.repeat(len(SIGMAS))
