@@ -143,7 +143,7 @@ def fate(q: np.ndarray, mu: float) -> str:
     growth = np.log(np.maximum(abs(mu * (1 - 2 * q[len(q) // 2 :])), 1e-300)).mean()
     period = next((k for k in range(1, 257) if abs(q[-1] - q[-1 - k]) < 1e-10), None)
     if mu == 3:
-        return "creeps towards 0.667, ever more slowly. Any larger μ splits that state in two"
+        return "creeps towards 0.667, ever more slowly. Just above 3, that state splits in two"
     if period == 1 or mu < 3:
         balanced = ", but only because it lands there exactly" if growth > 0 else ""
         return f"settles at {q[-1] if period == 1 else 1 - 1 / mu:.3f}{balanced}"

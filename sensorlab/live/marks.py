@@ -44,13 +44,18 @@ STYLES: dict[str, dict[str, Any]] = {
 OPTIMUM = _dots("*", 11, "white", INK, mew=0.8)
 #: The two marks of one particle alone. The playground draws that of the user's choice instead.
 PULLS = ("one particle's pull to g", "its pull to p")
+#: What the record of each family of methods holds.
+_RECORDS = [
+    ("parents", "temperature", "moved", "trials", "accepted", "uphill", "replaced"),
+    ("g", "improved", "w", "c1", "c2"),
+    ("charges", "phase", "reborn", "best_anion", "best_cation"),
+    ("luciferin", "radii", "leaders"),
+]
 
 
 def kind(step: Step) -> str:
     """A key that tells the method's family. It goes by the record, so a subclass has one too."""
-    return next(
-        (key for key in ("parents", "g", "charges", "luciferin") if key in step.details), ""
-    )
+    return next((keys[0] for keys in _RECORDS if step.details.keys() >= set(keys)), "")
 
 
 def marks(

@@ -207,7 +207,7 @@ class Playground(Explorer):
 
     def _map(self, view: np.ndarray) -> str:
         if view.tobytes() not in self._maps:
-            slow = self["landscape"] not in TEST_FUNCTIONS or self["follow"]
+            slow = self["landscape"] not in TEST_FUNCTIONS or (view != self.ground.bounds).any()
             self._maps[view.tobytes()] = lens.picture(self.ground, view, slow)
         return self._maps[view.tobytes()]
 
