@@ -144,6 +144,14 @@ def fitted(*series: ArrayLike) -> tuple[tuple[float, float], bool]:
     return (low - margin, high + margin), False
 
 
+def widened(limits: tuple[float, float], log: bool, share: float) -> tuple[float, float]:
+    """Limits with this share of their length added at the top."""
+    low, high = limits
+    if log:
+        return low, 10 ** min(math.log10(high) + share * (math.log10(high) - math.log10(low)), 305)
+    return low, high + share * (high - low)
+
+
 def cells(area: Box, columns: Sequence[int]) -> list[Box]:
     """Boxes for charts with room for their labels: so many in each column, from the top down."""
     left, bottom, width, height = area
@@ -157,7 +165,10 @@ def cells(area: Box, columns: Sequence[int]) -> list[Box]:
 
 def number(value: float, digits: int = 3) -> str:
     """A number for a label or a sentence, with a true minus sign."""
-    return f"{value:.{digits}g}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
+    text = f"{value:.{digits}g}"
+    if "e+" in text and abs(value) < 1e5:
+        text = f"{float(text):.0f}"
+    return text.replace("e-0", "e-").replace("e+0", "e").replace("-", "−").replace("inf", "∞")
 
 
 @lru_cache(64)
@@ -166,7 +177,8 @@ def _frame(box: Box, ends: tuple, title: str, labels: tuple, ticked: str) -> lis
     sketch, names, margin = Sketch(0, 0), list(labels), 12.0
     strokes = [[left, bottom + height], [left, bottom], [left + width, bottom]]
     for axis in map("xy".index, ticked):
-        ticks, offset = _ticks(*ends[axis], box[2 + axis] / (62, 34)[axis])
+        low, high, log = ends[axis]
+        ticks, offset = _ticks(low, high, log, box[2 + axis] / (62, 34)[axis])
         if offset:
             names[axis] += f" {'−' if offset > 0 else '+'} {number(abs(offset), 14)}"
         for share, label in ticks:
@@ -185,21 +197,25 @@ def _frame(box: Box, ends: tuple, title: str, labels: tuple, ticked: str) -> lis
 
 def _ticks(low: float, high: float, log: bool, room: float) -> tuple[list, float]:
     """How far along an axis each round value lies, and its label; and what was taken off all."""
-    decades = log and high - low > 1.4
     rough = (high - low) / max(room, 2.5)
     power = 10.0 ** math.floor(math.log10(rough))
     step = next(k * power for k in (1, 2, 5, 10) if k * power >= 0.85 * rough)
-    step = max(step, 1) if decades else step
-    values = step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
-    crowded = not log and high - low < 2e-3 * abs(high)  # the labels would need many digits
-    offset = float(values[len(values) // 2]) if crowded else 0
-    if decades:
-        labels = [_power(round(value)) for value in values]
+    values, offset = _multiples(max(step, 1) if log else step, low, high), 0.0
+    if log and step < 1:  # there is room between the powers of ten
+        values = np.add.outer(_multiples(1, low - 1, high), np.log10([1, 3])).ravel()
+        values = values[(low <= values) & (values <= high)]
+        labels = [number(10**value, 4) for value in values]
     elif log:
-        labels = [number(10**value, 2) for value in values]
+        labels = [_power(round(value)) for value in values]
     else:
+        if high - low < 2e-3 * abs(high):  # the labels would need many digits
+            offset = float(values[len(values) // 2])
         labels = [number(round((value - offset) / step) * step, 5) for value in values]
     return list(zip(((values - low) / (high - low)).tolist(), labels, strict=True)), offset
+
+
+def _multiples(step: float, low: float, high: float) -> np.ndarray:
+    return step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
 
 
 def _power(exponent: int) -> str:

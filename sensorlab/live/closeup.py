@@ -26,22 +26,25 @@ class Move:
     others: dict[str, np.ndarray] = field(default_factory=dict)
     #: The outline of where it can land, or of how far it sees.
     area: np.ndarray | None = None
+    #: How much more one axis may be enlarged than the other.
+    stretch: float = 6
 
     def draw_on(self, chart: Chart, width: float) -> None:
         for tail, tip, colour, dashes in self.arrows.values():
             chart.arrow([tail, tip], colour, width, dashes)
 
     def draw_large(self, sketch: Sketch, box: Box, ground: Landscape) -> None:
-        """Fill a box with it. One axis may be stretched more than the other."""
+        """Fill a box with it."""
         tips = [tip for _, tip, *_ in self.arrows.values()]
         points = np.vstack([self.z, *tips, *([] if self.area is None else [self.area])])
         pixel = np.ptp(ground.bounds, axis=1) / box[2:]
         times = np.ptp(points, axis=0) / pixel
-        times = np.maximum(times, times.max() / 6 or 10)
+        times = np.maximum(times, times.max() / self.stretch or 10)
         half = np.maximum(0.62 * times * pixel, 1e-12 * abs(self.z) + 1e-200)
         middle = (points.min(axis=0) + points.max(axis=0)) / 2
         chart = Chart(sketch, box, *np.transpose([middle - half, middle + half]))
-        chart.frame("Its next move, enlarged", *ground.labels[:2])
+        spans = [f"{ground.labels[axis]} spans {number(2 * half[axis], 2)}" for axis in (0, 1)]
+        chart.frame("Its next move, enlarged", spans[0], spans[1], ticks="")
         if self.area is not None:
             chart.fill(self.area, TRAIN + "1c")
         for name, points in self.others.items():
@@ -144,6 +147,7 @@ def _force(move: Move, result: Result, m: int, i: int) -> None:
 def _choice(move: Move, result: Result, m: int, i: int) -> None:
     step = result.history[m - 1]
     move.area = move.z + step.details["radii"][i] * ring(result.box)
+    move.stretch = 1  # so that the range stays a circle
     glow = step.details["luciferin"]
     move.others = {
         "dim": step.positions[glow < glow[i]],

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sensorlab.live import stability
-from sensorlab.live.charts import Box, Chart, fitted, number
+from sensorlab.live.charts import Box, Chart, fitted, number, widened
 from sensorlab.live.marks import jumped, kind
 from sensorlab.live.palette import GREY, INK, MARK, TEST, TRAIN
 from sensorlab.live.sketch import LETTER, Sketch
 from sensorlab.optimize import Result, Step
 
 SHARE = (-0.04, 1.04), False
+#: The pixels at the top of a chart that hold the names of its curves.
+NAMES = 15
 
 
 @dataclass
@@ -34,20 +36,19 @@ class Gauge:
             self._drawn[box] = self._whole_run(box)
         still = self._drawn[box]
         sketch.shapes += still.sketch.shapes
-        chart = Chart(sketch, box, *still.limits, log=still.log)
+        chart = Chart(sketch, box, still.limits[0], still.limits[1], still.log)
         low, high = chart.limits[1]
-        ahead = chart.pixels([[m + 1, low], [m + 1, high]])
-        chart.line([[m, low], [m, high]], GREY, 1, to=ahead)
+        top = chart.place(0, box[1] + box[3] - NAMES)[1]
+        ahead = chart.pixels([[m + 1, low], [m + 1, top]])
+        chart.line([[m, low], [m, top]], GREY, 1, to=ahead)
         heights, colour, _ = next(iter(self.curves.values()))
         if low <= heights[m - 1] <= high:
             chart.marks([m, heights[m - 1]], "o", 3.5, colour)
 
     def _whole_run(self, box: Box) -> Chart:
         series = [heights for heights, *_ in self.curves.values()]
-        (low, high), log = self.scale or fitted(*series)
-        if len(series) > 1:  # room at the top for their names
-            room = 16 / (box[3] - 16)
-            high = min(high * (high / low) ** room, 1e305) if log else high + room * (high - low)
+        limits, log = self.scale or fitted(*series)
+        low, high = widened(limits, log, NAMES / (box[3] - NAMES)) if len(series) > 1 else limits
         n = len(series[0])
         chart = Chart(Sketch(0, 0), box, (0, n), (low, high), (False, log))
         if self.band:
@@ -140,7 +141,8 @@ def sentence(step: Step) -> str:
                 said.append(f"The worst {copies} were replaced by copies of the best.")
             return " ".join(said)
         case "charges":
-            return f"The phase is “{record['phase']}”, and {record['reborn'].sum()} were reborn."
+            reborn = record["reborn"].sum()
+            return f"This is the {record['phase']} phase. {reborn or 'No'} ions were reborn."
         case "luciferin":
             return f"{_alone(step).sum()} see no brighter neighbour, and stay."
     return ""

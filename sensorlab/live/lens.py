@@ -23,6 +23,16 @@ def around(centre: np.ndarray, times: float, box: np.ndarray) -> np.ndarray:
     return np.column_stack([centre - half, centre + half])
 
 
+def on_the_best(result: Result, times: float) -> list[np.ndarray]:
+    """A view for each iteration. It holds still until the best point so far leaves it."""
+    views: list[np.ndarray] = []
+    for step in result.history:
+        best = step.x if step.fun < np.inf else result.x
+        stays = views and holds(views[-1], best[None]).all()
+        views.append(views[-1] if stays else around(best, times, result.box))
+    return views
+
+
 def following(result: Result) -> list[np.ndarray]:
     """A view for each iteration. It holds still until the population shrinks in it, or leaves."""
     views, view, side = [], result.box, np.ptp(result.box, axis=1)
@@ -40,7 +50,7 @@ def following(result: Result) -> list[np.ndarray]:
 
 def holds(view: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Which points are in the view."""
-    return ((view[:, 0] <= points) & (points <= view[:, 1])).all(axis=1)
+    return np.asarray(((view[:, 0] <= points) & (points <= view[:, 1])).all(axis=1))
 
 
 def picture(ground: Landscape, view: np.ndarray, slow: bool) -> str:

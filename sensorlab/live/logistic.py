@@ -40,10 +40,10 @@ class Logistic(Explorer):
             "mu": Control("slider", "μ", 4.0, 2.5, 4.0, 0.005),
             "start": Control("slider", "Seed q₀", 0.2, 0.01, 0.99, 0.01),
             "gap": Control("log", "Second seed, +", 1e-6, 1e-12, 1e-2),
-            "cobweb": Control("switch", "The map", True),
-            "separation": Control("switch", "The gap", False),
+            "cobweb": Control("switch", "Chart of the map", True),
+            "separation": Control("switch", "Chart of the gap", False),
             "bifurcations": Control("switch", "Bifurcations", False),
-            "histogram": Control("switch", "Visits", False),
+            "histogram": Control("switch", "Histogram", False),
         }
         super().__init__(controls, settings)
 
@@ -122,7 +122,7 @@ class Logistic(Explorer):
 
     def _bifurcations(self, sketch: Sketch, box: Box) -> None:
         chart = Chart(sketch, box, (2.5, 4.02), (0, 1))
-        chart.image(_tree(), [[2.5, 0], [4, 1]])
+        chart.image(_tree(), np.array([[2.5, 0], [4, 1]]))
         chart.frame("Long-run states", "μ", "q")
         chart.line([[self.mu, 0], [self.mu, 1]], MARK, 1.5)
         chart.marks([self.mu, 0.1], "D", 3.5, MARK)

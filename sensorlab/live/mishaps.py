@@ -1,10 +1,9 @@
 """Say what went wrong in a widget, and where in the user's own code."""
 
-import sysconfig
 import traceback
 from pathlib import Path
 
-_LIBRARIES = (str(Path(__file__).parents[1]), sysconfig.get_path("stdlib"))
+_LIBRARIES = (str(Path(__file__).parents[1]), str(Path(traceback.__file__).parent))
 
 
 def explain(error: BaseException) -> str:

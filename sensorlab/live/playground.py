@@ -98,6 +98,7 @@ class Playground(Explorer):
         "A map of an objective with an optimizer's population on it. Beside it are charts of the "
         "search, such as the best value at each iteration."
     )
+    size = (880, 325)
     timeline = "iteration"
     plain = ("method", "landscape", "follow")
 
@@ -149,8 +150,10 @@ class Playground(Explorer):
             self._search()
         if changed & self.controls.keys() - {"iteration"}:
             self.controls["zoom"].enabled = not self["follow"]
-            fixed = lens.around(self.result.x, self["zoom"], self.ground.bounds)
-            self.views = lens.following(self.result) if self["follow"] else [fixed] * ITERATIONS
+            if self["follow"]:
+                self.views = lens.following(self.result)
+            else:
+                self.views = lens.on_the_best(self.result, self["zoom"])
             wanted = {view.tobytes() for view in self.views}
             self._maps = {view: url for view, url in self._maps.items() if view in wanted}
 
@@ -266,7 +269,7 @@ class Playground(Explorer):
         times = np.ptp(ground.bounds[0]) / np.ptp(view[0])
         title = f"{ground.name[:1].upper()}{ground.name[1:]}"
         if self["follow"] or times > 1:
-            title += f", ×{number(float(f'{times:.2g}'), 4)}"
+            title += f", ×{number(times, 2)}"
         heat = kind(step) == "parents" and jumped(step)
         title += f", at Θ = {number(step.details['temperature'])}" if heat else " (blue is high)"
         chart.frame(title, *ground.labels[:2])
@@ -275,7 +278,7 @@ class Playground(Explorer):
             chart.grip("optimum", "drag", "Drag the star", self._move_optimum, optimum)
         if kind(step):
             member = {"charges": "an ion", "luciferin": "a glowworm"}.get(kind(step), "a particle")
-            label = "Click it again to let it go" if move else f"Click {member} to follow it"
+            label = "Click the ringed one to let it go" if move else f"Click {member} to follow it"
             chart.grip("particle", "pick", label, self._pick, step.positions)
 
     def _draw_charts(self, sketch: Sketch, area: Box, m: int, move: Move | None) -> str:
@@ -289,7 +292,9 @@ class Playground(Explorer):
         said = ""
         for part, box in zip(shown, cells(area, columns), strict=True):
             if isinstance(part, Move):
-                part.draw_large(sketch, box, self.ground)
+                part.draw_large(
+                    sketch, (box[0] - 24, box[1] - 14, box[2] + 24, box[3] + 14), self.ground
+                )
             elif part == "stability":
                 said = self._draw_stability(sketch, box, m)
             else:
@@ -301,7 +306,13 @@ class Playground(Explorer):
         w, c1, c2 = (self.result.history[m - 1].details[name] for name in CONSTANTS)
         chart = gauges.stability_map(sketch, box, [first["w"], w], c1, c2)
         if self.controls["w"].shown:
-            chart.grip("stability", "drag", "Drag the dot", self._move_dot, [first["w"], c1 + c2])
+            chart.grip(
+                "stability",
+                "drag",
+                "Drag the dot on the stability map",
+                self._move_dot,
+                [first["w"], c1 + c2],
+            )
         return f"For a particle with no clamp or walls, {stability.verdict(w, c1, c2)}."
 
     def _move_optimum(self, _: int, x: float, y: float) -> None:

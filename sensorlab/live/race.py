@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sensorlab.live.charts import Chart, fitted, number
+from sensorlab.live.charts import Box, Chart, fitted, number, widened
 from sensorlab.live.explorer import Control, Explorer
 from sensorlab.live.grounds import Grounds
 from sensorlab.live.palette import INK, method_look
@@ -97,8 +97,8 @@ class Race(Explorer):
     def draw(self, sketch: Sketch, time: None) -> str:
         width, height = sketch.width, sketch.height
         if sketch.upright:
-            first = (66, height / 2 + 40, width - 86, height / 2 - 66)
-            second = (110, 40, width - 130, height / 2 - 70)
+            first: Box = (66, height / 2 + 40, width - 86, height / 2 - 66)
+            second: Box = (110, 40, width - 130, height / 2 - 70)
         else:
             first = (70, 40, 0.46 * width, height - 66)
             second = (0.68 * width, 40, 0.3 * width, height - 66)
@@ -109,7 +109,7 @@ class Race(Explorer):
     def _look(self, name: str) -> tuple[str, str]:
         return method_look(list(self.field).index(name))
 
-    def _draw_curves(self, sketch: Sketch, box: Sequence[float]) -> None:
+    def _draw_curves(self, sketch: Sketch, box: Box) -> None:
         bands = {name: self.result.band(name) for name in self.result.curves}
         limits, log = fitted(*(band[1:] for band in bands.values()))
         chart = Chart(sketch, box, (0, self["evaluations"]), limits, (False, log))
@@ -128,9 +128,11 @@ class Race(Explorer):
             some = np.column_stack([at, middle])[8 + 3 * row :: 30]
             chart.marks(some[(chart.inside(some) == some).all(axis=1)], marker, 3.5, colour)
 
-    def _draw_finals(self, sketch: Sketch, box: Sequence[float]) -> None:
+    def _draw_finals(self, sketch: Sketch, box: Box) -> None:
         finals, seeds = self.result.finals, self["seeds"]
         limits, log = fitted(*finals.values())
+        if any(np.isinf(ends).any() for ends in finals.values()):  # room for saying so
+            limits = widened(limits, log, 0.3)
         chart = Chart(sketch, box, limits, (max(len(finals), 1) - 0.5, -0.5), (log, False))
         chart.frame("Every seed, and the median", f"Final {self.ground.labels[2]}", ticks="x")
         dots = []
@@ -149,7 +151,7 @@ class Race(Explorer):
                 chart.text([limits[0], row], f"{zeros} at 0", shift=(8, 0), size=10.5)
             if failed := np.isinf(ends).sum():
                 chart.text(
-                    [limits[1], row], f"{failed} failed", shift=(-8, 0), size=10.5, align="right"
+                    [limits[1], row], f"{failed} failed", shift=(-10, 0), size=10.5, align="right"
                 )
         if dots:
             if self.traced is not None:

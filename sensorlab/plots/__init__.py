@@ -88,7 +88,7 @@ def png(fig: Figure, footnote: str = "") -> bytes:
     """The figure as a small PNG, with 150 pixels to the inch, and any footnote in a strip below."""
     full, small = io.BytesIO(), io.BytesIO()
     note = fig.text(0.99, -0.01, footnote, ha="right", va="top", color="#666666", size=8.5)
-    box = Bbox([[0, -0.25], fig.get_size_inches()]) if footnote else None
+    box = Bbox.from_extents(0, -0.25, *fig.get_size_inches()) if footnote else None
     note.set_in_layout(False)
     fig.savefig(full, format="png", dpi=150, bbox_inches=box, pil_kwargs={"compress_level": 0})
     note.remove()

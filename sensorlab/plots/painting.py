@@ -41,7 +41,8 @@ def _artist(ax: Axes, shape: Shape) -> Artist:
     if "text" in shape:
         look: dict[str, Any] = {"size": shape["size"] / POINT, "color": shape["fill"]}
         look |= {"ha": shape["align"], "va": "center_baseline", "rotation": shape["angle"]}
-        return ax.text(*xy[0], shape["text"], rotation_mode="anchor", parse_math=False, **look)
+        x, y = xy[0]
+        return ax.text(x, y, shape["text"], rotation_mode="anchor", parse_math=False, **look)
     outline = shape.get("marker", shape)
     codes = [_CODES[letter] for letter in outline["codes"]]
     width = shape.get("width", 1)

@@ -101,7 +101,7 @@ def _widget(control: Control) -> w.ValueWidget:
     if control.kind == "switch":
         return switch(label, bool(value))
     if control.kind == "log":
-        return log_slider(label, value, *limits, readout_format=".1e")
+        return log_slider(label, value, *limits, readout_format=".1e" if control.low < 1 else ".3r")
     digits = "d" if control.whole else f".{math.ceil(-math.log10(control.step))}f"
-    options = {"readout_format": digits, "continuous_update": not control.slow}
+    options: dict[str, Any] = {"readout_format": digits, "continuous_update": not control.slow}
     return slider(label, value, *limits, control.step, **options)
