@@ -1,24 +1,23 @@
-"""Kernel time from setting a control to having the PNG. Each control of each widget is moved to
-values across its range, and scores the median. A row gives the widget's slowest control of a kind:
-those that must answer at once, the timeline, and those that show "Working…" meanwhile.
+"""Kernel time from setting a control to having the scene. Each control of each widget is moved to
+values across its range, and scores the median. Each point that can be dragged is moved across its
+chart. A row gives a widget's slowest control, its slowest drag, or the making of all its frames.
 
-At ten times the size, a widget has the simulated data of `benchmarks/tenfold.py`, ten times its
-population and evaluations, or ten times its orbit. The ratio is of each kind's slowest control.
+At ten times the size, a widget has the simulated data of `benchmarks/tenfold.py`, and ten times its
+population and evaluations.
 """
 
 import multiprocessing
 import tempfile
 import time
-from importlib import import_module
 
 import ipywidgets as w
 import numpy as np
 from tenfold import enlarge
-from timing import TENFOLD, Row
+from timing import TENFOLD, Row, best_times
 
 from sensorlab import widgets
 
-LIMITS, SIZES = {"": 0.1, "scrub": 0.025}, {"evaluations", "population"}
+LIMITS, SIZES = {"drag": 0.05}, {"evaluations", "population"}
 
 
 def values(control):
@@ -42,22 +41,36 @@ def response(control):
     return float(np.median(times or [0]))
 
 
+def drag(panel, key, box):
+    times = []
+    for share in np.linspace(0.2, 0.8, 7):
+        x, y = np.add(box[:2], share * np.array(box[2:]))
+        frame = panel[panel.timeline] if panel.timeline else 0
+        message = {"want": "touch", "grip": key, "index": 0, "x": x, "y": y, "frame": frame}
+        times += best_times(lambda m=message: panel.canvas._handle_custom_msg(m, []), repeats=1)
+    return float(np.median(times))
+
+
 def measure(times):
     """For each widget and kind of control, the slowest control and its time."""
     found = {}
     with tempfile.TemporaryDirectory() as folder:
         if times == 10:
             enlarge(folder)
-            import_module("sensorlab.live.logistic").STEPS *= 10
         for name in widgets.__all__:
             panel = getattr(widgets, name)()
             sizes = {key: times * panel[key] for key in SIZES & panel.controls.keys()}
             for key in sizes:
                 panel.controls[key].max *= times
+            panel.set(**sizes)
+            if panel.timeline:
+                found[name, "frames"] = (*best_times(panel.frames, repeats=1), panel.timeline)
+            grips = panel.canvas.scene["grips"].items()
+            if drags := [(drag(panel, k, g["box"]), k) for k, g in grips if g["kind"] == "drag"]:
+                found[name, "drag"] = max(drags)
             for key, control in panel.controls.items():
                 panel.set(**sizes)  # a preset may have changed them
-                kind = "scrub" if key == panel.timeline else "Working…" * (key in panel.slow)
-                found[name, kind] = max(found.get((name, kind), (0, "")), (response(control), key))
+                found[name, ""] = max(found.get((name, ""), (0, "")), (response(control), key))
     return found
 
 

@@ -99,18 +99,13 @@ def test_a_slider_in_lesson_07_changes_the_picture(page, lab, tmp_path):
             return notebook.scrollToItem(notebook.widgets.findIndex(opens), 'start');
         }"""
     )
-    slider = page.locator(".widget-slider", has_text=re.compile("iteration", re.I))
-    panel = page.locator(".widget-vbox:visible", has=slider).first
-    picture = panel.locator("img.widget-image")
-    picture.scroll_into_view_if_needed()
-    pixels = "async image => [...new Uint8Array(await (await fetch(image.src)).arrayBuffer())]"
-    before, source = picture.evaluate(pixels), picture.get_attribute("src")
-    handle = panel.locator(slider).get_by_role("slider")
-    at_start = float(handle.get_attribute("aria-valuenow")) == 0
-    handle.press("ArrowRight" if at_start else "ArrowLeft")
-    expect(picture).not_to_have_attribute("src", source)
+    panel = page.locator(".sensorlab-panel:visible").filter(has_text="Iteration").first
+    picture, pixels = panel.locator("canvas"), "canvas => canvas.toDataURL()"
+    expect(panel.locator(".sensorlab-canvas")).to_have_attribute("data-state", "ready")
+    before = picture.evaluate(pixels)
+    panel.get_by_role("slider", name="Iteration").press("End")
     assert picture.evaluate(pixels) != before
-    assert panel.evaluate("e => e.scrollWidth <= e.clientWidth && e.offsetHeight < 650")
+    assert panel.evaluate("e => e.scrollWidth <= e.clientWidth && e.offsetHeight < 540")
 
     # Saved and reopened without a kernel, the widget is a picture and not "model not found".
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")

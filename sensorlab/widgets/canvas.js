@@ -121,7 +121,7 @@ class View {
       this[name] = el.querySelector(`.${name}`);
     for (const tag of ["canvas", "button", "input", "output"]) this[tag] = el.querySelector(tag);
     [this.width, this.height] = model.get("size");
-    el.style.width = `${this.width}px`;
+    this.stage.style.maxWidth = this.timeline.style.maxWidth = `${this.width}px`;
     this.canvas.style.aspectRatio = `${this.width} / ${this.height}`;
     this.canvas.setAttribute("aria-label", model.get("alt"));
     this.keyboard = new Map(); // each grip's focusable element
@@ -396,7 +396,8 @@ class View {
 
 function suitJupyter(panel) {
   // Keys pressed on a control are the control's. A bare R would turn the cell into raw text.
-  panel.dataset.lmSuppressShortcuts = "true";
+  panel.dataset.suited = "true";
+  panel.addEventListener("focusin", ({ target }) => (target.dataset.lmSuppressShortcuts = "true"));
   // A slider writes its number with a typeset minus, and then cannot read that back.
   const plainMinus = ({ target }) => {
     if (target.matches(".widget-readout")) target.textContent = target.textContent.replaceAll("−", "-");
@@ -432,7 +433,7 @@ async function render({ model, el }) {
   }
   const inPanel = new ResizeObserver(() => {
     const panel = el.closest(".sensorlab-panel");
-    if (panel && !panel.dataset.lmSuppressShortcuts) suitJupyter(panel);
+    if (panel && !panel.dataset.suited) suitJupyter(panel);
   });
   inPanel.observe(el);
   return () => {
