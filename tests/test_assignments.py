@@ -290,3 +290,15 @@ def test_each_assignment_is_marked_in_a_kernel(tmp_path, number, full):
     group.hand_in("007", lambda cells: changed(cells, slip))
     assert group.grade()["007"]["Total"] == full
     assert ("in place of yours" in group.page("007")) == bool(slip)
+
+
+ANSWERS = sorted(Path(__file__).with_name("assignment_answers").glob("*.txt"))
+
+
+@pytest.mark.parametrize("path", ANSWERS, ids=lambda path: path.stem)
+def test_a_solution_written_from_the_handout_alone_earns_every_mark(path):
+    """Each file holds a sensor's seed, and the code cells that a language model wrote for it."""
+    seed, *cells = path.read_text(encoding="utf-8").split("\n\n# %%\n")
+    assignment, data, truth = sensor(int(path.stem[0]), int(seed.split()[-1]))
+    run_here(marking := Marking(assignment, cells, data, truth))
+    assert {o.status for own in marking.results.values() for o in own} == {Status.RIGHT}
