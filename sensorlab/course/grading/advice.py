@@ -81,8 +81,10 @@ def roughly(amount: float, unit: str = "") -> str:
 def how_far(got: Any, want: Any, what: str = "Your result", unit: str = "") -> str:
     """A sentence on how far an answer is off: in ``unit`` if one is given, or else relatively.
 
-    >>> how_far(-80, -100), how_far(7.5, 7, "Your h", "Pa")
-    ('Your result is 10 to 30 % too small in size.', 'Your h is 0.3 to 1 Pa too high.')
+    >>> how_far(-80, -100)
+    'Your result is 10 to 30 % too small in magnitude.'
+    >>> how_far(7.5, 7, "Your h", "Pa")
+    'Your h is 0.3 to 1 Pa too high.'
     """
     got, want = np.asarray(got, dtype=float), np.asarray(want, dtype=float)
     if not np.isfinite(got).all():
@@ -95,7 +97,7 @@ def how_far(got: Any, want: Any, what: str = "Your result", unit: str = "") -> s
         return f"{what} has the wrong sign."
     if unit:
         return f"{what} is {roughly(gap, unit)} too {'high' if got > want else 'low'}."
-    side = ("large" if abs(got) > size else "small") + (" in size" if want < 0 else "")
+    side = ("large" if abs(got) > size else "small") + (" in magnitude" if want < 0 else "")
     if got and (factor := max(abs(got) / size, size / abs(got))) >= 3:
         return f"{what} is {roughly(factor, 'times')} too {side}."
     return f"{what} is {roughly(100 * gap / size, '%')} too {side}."
