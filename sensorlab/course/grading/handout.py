@@ -32,6 +32,9 @@ class RightForm(Verdict):
     def __bool__(self) -> bool:
         return True
 
+    def _repr_html_(self) -> str:
+        return Verdict(self.status, self.reason)._repr_html_()  # true, but never drawn in green
+
 
 @dataclass
 class Sitting:
