@@ -104,6 +104,8 @@ class Class:
         if not isinstance(listed, str):
             listed = csv_of([("ID", "Name"), *((w, f"Student Á{n}") for n, w in enumerate(listed))])
         (root / "class.csv").write_bytes(listed.encode())
+        (root / "class").mkdir()
+        (root / "class" / "secret").write_bytes(b"a fixed secret, for repeatable sensors")
         self.course = ["--course", str(root / "class")]
         assert main(["assign", str(source), str(root / "class.csv"), *self.course]) == 0
         self.folder, self.assignment = root / "class" / source.stem, Assignment(source)

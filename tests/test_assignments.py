@@ -15,7 +15,7 @@ from sensorlab.course.grading import assignment as sources
 from sensorlab.course.grading.assignment import Assignment, find_assignment
 from sensorlab.course.grading.marking import Marking, Status
 from sensorlab.course.grading.packing import unpack
-from sensorlab.course.grading.rehearsal import rehearse, run_here
+from sensorlab.course.grading.rehearsal import prove, rehearse, run_here
 
 school = SimpleNamespace(**runpy.run_path(str(Path(__file__).with_name("school.py"))))
 SOURCES = sorted((Path(__file__).parents[1] / "lessons" / "assignments").glob("[0-9]*.md"))
@@ -290,6 +290,12 @@ def test_each_assignment_is_marked_in_a_kernel(tmp_path, number, full):
     group.hand_in("007", lambda cells: changed(cells, slip))
     assert group.grade()["007"]["Total"] == full
     assert ("in place of yours" in group.page("007")) == bool(slip)
+
+
+def test_the_accountants_plan_fails_on_every_product():
+    """About one product in 140 would meet its specification with it, and is drawn again."""
+    assignment = sensor(4, 0)[0]
+    prove(assignment, assignment.sensor(184))
 
 
 ANSWERS = sorted(Path(__file__).with_name("assignment_answers").glob("*.txt"))

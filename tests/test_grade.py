@@ -113,13 +113,6 @@ def unruly(tmp_path_factory):
         return group, group.grade("--timeout", "3", "--memory", "400")
 
 
-@pytest.fixture(autouse=True, scope="module")
-def fixed_secret():
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("sensorlab.course.grading.classroom.secrets.token_hex", lambda n: "ab" * n)
-        yield
-
-
 @pytest.mark.parametrize("who", CASES)
 def test_a_fair_mark_and_a_clear_line(unruly, who):
     row, (_, gain, double, line) = unruly[1][who], CASES[who]

@@ -307,7 +307,6 @@ def test_the_answer_that_was_checked_is_marked(group, edit):
 
 def test_a_slip_that_opens_another_sensor_costs_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr("sensorlab.course.grading.lockers.WRONG_IDS", 1)  # so that most slips do
-    monkeypatch.setattr("secrets.token_hex", lambda n: "ab" * n)
     group = Class(tmp_path, ["12345", "67890"])
     room = Classroom(group.folder)
     other = room.students[1]
