@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from sensorlab import Compensator, widgets
+from sensorlab.widgets import inspector
 
 LOADS, SOAKS = np.meshgrid(np.arange(0, 1001, 200), [-10, 10, 30, 50])
 NOISE = np.random.default_rng(0).normal(0, 3, LOADS.shape)
@@ -133,3 +134,55 @@ def test_a_path_keeps_the_columns_that_came_with_it(tmp_path):
     path.write_text(scale(header="A,Temperature,B"), encoding="utf-8")
     panel = widgets.calibration_inspector(path, "reference=A; output=B")
     np.testing.assert_array_equal(panel.result.run.y, LOADS.ravel())
+
+
+def test_the_buttons_keep_an_upload_and_what_was_typed_for_it(panel):
+    upload(panel, "wert.csv", scale(header="Kraftwert,Temperature,Wert"))
+    panel.set(columns="reference=Kraftwert; output=Wert", certificate="0.1 %")
+    panel.start_over(file="simulated bench", certificate="0.1 %")
+    assert panel.result.budget["reference"] == 100 and panel["columns"] == ""
+    assert "wert.csv is still in the File menu" in panel.receipt.value
+    assert "simulated bench" in panel.save_button.description
+    panel.start_over()
+    assert panel.result.budget["reference"] == 20
+    panel.set(file="wert.csv")
+    assert panel.result.run.source == "wert.csv" and panel.result.budget["reference"] == 0.5
+    panel.set(file="mine.csv")
+    assert "reference" in panel.result.budget.missing
+
+
+def test_starting_over_on_a_path_keeps_its_columns_and_certificate(tmp_path):
+    path = tmp_path / "odd.csv"
+    path.write_text(scale(header="A,Temperature,B"), encoding="utf-8")
+    panel = widgets.calibration_inspector(path, "reference=A; output=B")
+    panel.set(certificate="3")
+    panel.set(file="simulated bench")
+    panel.start_over()
+    assert panel.result.run.source == "odd.csv" and panel.result.budget["reference"] == 1.5
+
+
+def test_an_interrupt_passes_nothing_from_one_file_to_the_next(panel, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    panel.set(certificate="7")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(inspector, "assess", interrupted)
+        upload(panel, "slow.csv", scale())
+    assert panel.save_button.disabled
+    panel.set(file="mine.csv")
+    assert panel.result.run.source == "mine.csv" and panel["certificate"] == "7"
+
+
+def test_save_and_the_findings_stay_when_a_lesson_adds_buttons(panel):
+    panel.showing("file", "upload").trying({"Unknown": {"certificate": ""}})
+    assert panel.view.children[-3:] == (panel.findings, panel.save_button, panel.receipt)
+
+
+def test_a_file_that_fails_to_read_shows_no_other_files_picture(panel):
+    upload(panel, "notes.csv", "Remember to\ncalibrate it")
+    after_mine = panel.canvas.background
+    panel.set(file="simulated bench")
+    assert panel.canvas.background != after_mine
+    panel.set(file="notes.csv")
+    assert panel.canvas.background == after_mine

@@ -21,7 +21,6 @@ class ErrorMap(Panel):
         "Left: the error at each pressure and soak, with dots on the training points. "
         "Right: the size of each test error, by soak."
     )
-    slow = frozenset({"method", "test", "run"})
 
     def __init__(self, budget: Budget, own: Mapping[str, Callable[..., Any]]) -> None:
         self.budget, self.own, self.table = budget, own, load_calibration()
@@ -56,6 +55,9 @@ class ErrorMap(Panel):
     def update(self, changed: set[str]) -> str:
         table, seen = self.table, training_points(self["test"], self["run"])
         errors = self.errors(self["test"], self["method"], self["run"])
+        # A run is a seed. It has nothing to change if neither the split nor a search uses one.
+        searches = self["method"] in self.own or "-" in self["method"]
+        self.controls["run"].disabled = self["test"] == "fixed" and not searches
         self.mesh.set_array(errors.reshape(len(table.soaks), -1).T)
         self.dots.set_data(table.soaks.searchsorted(table.groups[seen]), table.y[seen] / 1000)
         sizes, test = np.abs(errors[~seen]), table[~seen]

@@ -19,8 +19,7 @@ _NOISE = {"none": np.inf} | {f"SNR {snr} dB": snr for snr in (30, 20, 15, 10, 5)
 
 class ForecastExplorer(Panel):
     alt = "A simulated error sequence with its predictions, above their residuals."
-    size = (8.8, 4.2)
-    slow = frozenset({"case", "method", "window", "noise"})
+    size = (8.8, 3.7)
 
     def __init__(self, own: Mapping[str, Callable[[int], Any]]) -> None:
         self.own = own
@@ -47,6 +46,7 @@ class ForecastExplorer(Panel):
         j, first = np.arange(window, len(series)), case.split - window
         residuals, limit = series[window:] - estimates, 0.97 * self.bottom.get_ylim()[1]
         self.estimates.set_data(j, estimates)
+        self.window.set_data(range(first, case.split), series[first : case.split])
         self.residuals.set_data(j, residuals.clip(-limit, limit))
         true = series[case.split :]
         clipped = " Larger residuals are drawn at the edge." if abs(residuals).max() > limit else ""
@@ -65,13 +65,15 @@ class ForecastExplorer(Panel):
         top.plot(series, color=plots.INK, linewidth=0.9, label="error")
         bottom.plot(np.arange(1, len(series)), steps, color="#c4c4c4", label="last value")
         self.estimates = moving(top, ".", plots.MODEL, ms=4, label="prediction")
+        look = {"lw": 7, "alpha": 0.3, "solid_capstyle": "round", "label": "first test window"}
+        self.window = moving(top, "-o", plots.TRAIN, ms=7, mew=0, markevery=[-1], **look)
         self.residuals = moving(bottom, ".-", plots.MODEL, ms=4, lw=0.8, label="this method")
-        margin, limit = 0.2 * np.ptp(series), 5 * steps.std()
+        margin, limit = 0.3 * np.ptp(series), 5 * steps.std()
         top.set(title=case.name, ylabel=f"Error ({case.unit})")
-        top.set_ylim(series.min() - margin / 2, series.max() + margin)
+        top.set_ylim(series.min() - margin / 3, series.max() + margin)
         bottom.set(xlabel="Sample j", ylabel=f"Residual ({case.unit})", ylim=(-limit, limit))
         for ax in (top, bottom):
-            ax.legend(loc="upper left", ncols=2, borderaxespad=0)
+            ax.legend(loc="upper left", ncols=3, borderaxespad=0, columnspacing=1)
 
 
 def forecast_explorer(own: Mapping[str, Callable[[int], Any]] | None = None) -> Panel:

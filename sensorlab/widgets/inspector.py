@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import ipywidgets as w
 import numpy as np
@@ -54,18 +54,19 @@ class Inspector(Panel):
     """It saves only when asked, and only what is on show."""
 
     alt = "A calibration's errors at left-out temperatures, and the five terms of its budget."
-    size = (8.8, 3.3)
-    slow = frozenset({"file", "upload", "columns", "model"})
+    size = (8.8, 2.8)
 
     def __init__(self, path: str | Path | None, columns: str) -> None:
         self._files = {
             "simulated bench": _File(shipped("data") / "simulated_bench.csv", certificate="40 Pa"),
             "Li's Table 1": _File(shipped("data") / "li2016_table1.csv"),
         }
+        self._samples = [(sample, sample.certificate) for sample in self._files.values()]
         if path is not None:
             self._files = {Path(path).name: _File(Path(path).expanduser(), columns)} | self._files
-        self._shown: Assessment | None = None
+        self._result: Assessment | None = None
         self._problem = ""
+        self._in_boxes, self._received = dict.fromkeys(_BOXES, ""), ()
         self.findings, self.receipt = w.HTML(), w.HTML()
         self.save_button = w.Button(button_style="primary", layout={"width": "auto"})
         self.save_button.on_click(self._save_and_tell)
@@ -76,14 +77,29 @@ class Inspector(Panel):
             columns=_box("Columns", "only if asked, as in: reference=Druck; output=U1", "440px"),
             certificate=_box("Certificate (k = 2)", "unknown; type 40, or 0.02 %", "340px"),
         )
+
+    def showing(self, *names: str) -> Self:
+        super().showing(*names)
         self.view.children += (self.findings, self.save_button, self.receipt)
+        return self
+
+    def start_over(self, **values: Any) -> None:
+        """Reset the two sample files. One's own stay in the menu, with what was typed for them."""
+        before, name = self["file"], values.get("file", self._opening["file"])
+        for sample, certificate in self._samples:
+            sample.columns, sample.certificate = "", certificate
+        typed = {box: values.get(box, getattr(self._files[name], box)) for box in _BOXES}
+        vars(self._files[name]).update(typed)
+        super().start_over(**values | typed)
+        if before != name:
+            self.receipt.value = _paragraphs([f"{before} is still in the File menu."])
 
     @property
     def result(self) -> Assessment:
         """The assessment on show. A file that cannot be read raises its error."""
-        if self._shown is None:
+        if self._result is None:
             raise ValueError(self._problem)
-        return self._shown
+        return self._result
 
     def save(self) -> list[Path]:
         """Write the report, the model and its C code to a new folder that is named for the file."""
@@ -106,8 +122,8 @@ class Inspector(Panel):
     def build(self) -> None:
         self.left, self.right = self.figure.subplots(1, 2)
         self.figure.set_layout_engine("none")  # fixed margins leave room for any file's labels
-        self.left.set_position((0.11, 0.15, 0.44, 0.76))
-        self.right.set_position((0.68, 0.15, 0.3, 0.76))
+        self.left.set_position((0.11, 0.18, 0.44, 0.72))
+        self.right.set_position((0.68, 0.18, 0.3, 0.72))
         self.left.locator_params("x", nbins=5)
         self.right.locator_params("x", nbins=4)
         self.left.axhline(0, color=plots.GREY, lw=0.8)
@@ -120,35 +136,44 @@ class Inspector(Panel):
         self.bars = self.right.barh(names, 1, 0.6, color=plots.GREY)
         self.values = [self.right.text(0, i, "", va="center", parse_math=False) for i in range(5)]
         self.right.invert_yaxis()
+        self.blank = self.figure.text(0.5, 0.5, "No picture: the line below says why.", ha="center")
 
     def update(self, changed: set[str]) -> str:
-        self._shown, self._problem = None, "No file is on show."
+        self._result, self._problem = None, "No file is on show."
         self.findings.value = self.receipt.value = ""
         self.save_button.disabled, self.save_button.description = True, "Nothing to save"
-        if "upload" in changed and self["upload"]:
-            self._receive(self["upload"][-1])
-        file, first = self._files[self["file"]], changed == set(self.controls)
-        for box in _BOXES:
-            if box in changed and not first:
-                setattr(file, box, self[box])
-            self.controls[box].value = getattr(file, box)
         try:
-            self._shown = file.assessed(self["model"])
+            self._result = self._chosen_file().assessed(self["model"])
         except (ValueError, OSError) as error:
             self._problem = _in_our_words(str(error))
-        self.picture.layout.display = "none" if self._shown is None else None
-        if (result := self._shown) is None:
+        for ax in (self.left, self.right):
+            ax.set_visible(self._result is not None)
+        self.blank.set_visible(self._result is None)
+        if (result := self._result) is None:
             return self._problem
 
         self._draw_errors(result)
         self._draw_budget(result)
-        findings = summary(result), suspect_lines(result), untested(result)
+        findings = suspect_lines(result), untested(result)
         notes = ["How the file was read:", *getattr(result.run, "notes", ())]
         self.findings.value = _paragraphs([" ".join(lines) for lines in (*findings, notes)])
         self.save_button.disabled = False
         self.save_button.description = f"Save the report and C code for {self['file']}"
         soaks = "one soak" if len(result.run.soaks) == 1 else f"{len(result.run.soaks)} soaks"
-        return f"Read {len(result.run):,} points in {soaks} from {result.run.source}."
+        read = f"Read {len(result.run):,} points in {soaks} from {result.run.source}."
+        return " ".join([read, *summary(result)])
+
+    def _chosen_file(self) -> _File:
+        """Take in a new upload and any new typing, and fill the boxes for the chosen file."""
+        if self["upload"] and self["upload"] is not self._received:
+            self._received = self["upload"]
+            self._receive(self["upload"][-1])
+        file = self._files[self["file"]]
+        for box in _BOXES:
+            if self[box] != self._in_boxes[box]:
+                setattr(file, box, self[box])
+            self.controls[box].value = self._in_boxes[box] = getattr(file, box)
+        return file
 
     def _receive(self, upload: Any) -> None:
         """Show an upload. It replaces an earlier one of its name."""

@@ -7,10 +7,12 @@ from sensorlab.datasets.table1 import load_calibration
 from sensorlab.physics import PhysicsModel
 from sensorlab.plots.sensor import between_soaks
 from sensorlab.widgets.controls import switch
+from sensorlab.widgets.grips import Grip
 from sensorlab.widgets.panel import Panel, moving
 
 HOURS_A_SOAK = 3  # as in Li's calibration
 CEILING = 6000  # Pa: the top of the plot
+BOXES = 0.3  # Pa: the height of the row of boxes, below any error
 
 
 def _rms(values: np.ndarray, rows: int) -> np.ndarray:
@@ -20,13 +22,13 @@ def _rms(values: np.ndarray, rows: int) -> np.ndarray:
 class SoakPlanner(Panel):
     alt = (
         "The error that the physics model expects on another day, as a curve against "
-        "temperature, and the error that it makes at each of the eleven soaks."
+        "temperature, and the error that it makes at each of the eleven soaks. "
+        "A row of boxes shows which soaks are chosen."
     )
 
     def build(self) -> None:
         self.run, self.temperatures = load_calibration(), np.linspace(-20, 70, 181)
         self.inputs = between_soaks(self.run, self.temperatures)[:, 2::6].reshape(-1, 2)
-        self.slow = frozenset(self.controls)
         ax = self.figure.subplots()
         self.expected = moving(
             ax, "-", plots.MODEL, label="expected: the model's standard deviation"
@@ -36,14 +38,26 @@ class SoakPlanner(Panel):
         self.off_scale = moving(ax, "^", plots.TEST, ms=8, clip_on=False, label="off the scale")
         self.off_scale.set_in_layout(False)
         ax.set(xlabel="Temperature (°C)", xlim=(-23, 73), xticks=self.run.soaks)
-        ax.set(ylabel="RMS error (Pa)", yscale="log", ylim=(0.3, CEILING))
+        ax.set(ylabel="RMS error (Pa)", yscale="log", ylim=(BOXES / 2, CEILING))
         ax.yaxis.set_major_formatter("{x:,g}")
         ax.grid(axis="y")
+        row = np.full(len(self.run.soaks), BOXES)
+        ax.plot(self.run.soaks, row, "s", ms=15, mfc="white", mec=plots.GREY, mew=1.2)
+        self.ticks = moving(ax, "", plots.TRAIN, ls="", marker="$✓$", ms=11)
+        self.targets = moving(ax, ls="")  # each soak's box, and then its marker
+        self.grips["soak"] = Grip("pick", self.targets, "Click a soak in or out", self._toggle)
         self.figure.legend(loc="outside upper center", ncols=4, columnspacing=1, handletextpad=0.4)
+
+    def _toggle(self, index: int) -> None:
+        box = list(self.controls.values())[index % len(self.controls)]
+        box.value = not box.value
 
     def update(self, changed: set[str]) -> str:
         soaks = self.run.soaks
         chosen = np.array([control.value for control in self.controls.values()])
+        row = np.full(len(soaks), BOXES)
+        self.ticks.set_data(soaks[chosen], row[chosen])
+        self.targets.set_data(soaks, row)
         for line in (self.expected, self.trained, self.held_out, self.off_scale):
             line.set_visible(chosen.sum() >= 2)
         if chosen.sum() < 2:
@@ -58,6 +72,7 @@ class SoakPlanner(Panel):
         high = found > CEILING
         self.held_out.set_data(soaks[~chosen & ~high], found[~chosen & ~high])
         self.off_scale.set_data(soaks[high], np.full(high.sum(), CEILING))
+        self.targets.set_data(np.tile(soaks, 2), np.append(row, found.clip(max=CEILING)))
         return (
             f"{chosen.sum()} soaks, {HOURS_A_SOAK * chosen.sum()} hours. "
             f"{self._promise(expected.max())} {self._test(soaks[~chosen], found[~chosen])}"
@@ -87,16 +102,22 @@ def _name(soak: float) -> str:
     return f"{plots.signed(soak)} °C"
 
 
+def _key(soak: float) -> str:
+    return f"at_{soak:g}".replace("-", "minus_")
+
+
+def only(*chosen: float) -> dict[str, bool]:
+    """The planner's settings for a calibration at just these soaks, in °C."""
+    left_out = {_key(soak): False for soak in load_calibration().soaks}
+    return left_out | {_key(soak): True for soak in chosen}
+
+
 def soak_planner() -> Panel:
-    """Tick the soaks of the real sensor to calibrate at; the others test the physics model.
+    """Click the soaks of the real sensor to calibrate at; the others test the physics model.
 
     Examples
     --------
     >>> soak_planner().set(at_minus_20=True, at_70=True)
     """
-    return SoakPlanner(
-        **{
-            f"at_{soak:g}".replace("-", "minus_"): switch(_name(soak), soak in (10, 20, 27, 35))
-            for soak in load_calibration().soaks.tolist()
-        }
-    )
+    soaks = load_calibration().soaks.tolist()
+    return SoakPlanner(**{_key(T): switch(_name(T), T in (10, 20, 27, 35)) for T in soaks})
