@@ -70,10 +70,10 @@ function paintHalos(pen, grip) {
   const points = pointsOf(grip);
   pen.fillStyle = "#e69f0033";
   pen.strokeStyle = "#b87f00";
-  pen.lineWidth = points.length > 20 ? 0.5 : 1.2;
+  pen.lineWidth = points.length > 4 ? 0.5 : 1.2;
   for (const { x, y } of points) {
     pen.beginPath();
-    pen.arc(x, y, points.length > 20 ? 6.5 : 11, 0, 2 * Math.PI);
+    pen.arc(x, y, points.length > 4 ? 6.5 : 11, 0, 2 * Math.PI);
     pen.fill();
     pen.stroke();
   }

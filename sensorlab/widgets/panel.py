@@ -100,7 +100,7 @@ class Panel:
     def showing(self, *names: str) -> Self:
         """Show these controls, and fold the others away."""
         check_names(self.controls, names)
-        self._shown = names
+        self._unfolded = names
         listed = [name for name in self.controls if name != self.timeline]
         parts = [row([self.controls[name] for name in names if name in listed])]
         if buttons := self._buttons():
@@ -116,7 +116,7 @@ class Panel:
         for settings in tries.values():
             check_names(self.controls, settings)
         self.tries |= {label: dict(settings) for label, settings in tries.items()}
-        return self.showing(*self._shown)
+        return self.showing(*self._unfolded)
 
     def start_over(self, **values: Any) -> None:
         """Go back to how the panel opened, but for these controls."""
