@@ -10,8 +10,8 @@ from sensorlab.optimize import Landscape, Result
 
 #: The strongest magnification. Much beyond it, rounding would show in the map.
 CLOSEST = 1e9
-#: The pixels along each side of a map, and the most points there at which a user's function runs.
-PIXELS, SAMPLES = 400, 100
+#: The pixels along each side of a map.
+PIXELS = 400
 
 
 def around(centre: np.ndarray, times: float, box: np.ndarray) -> np.ndarray:
@@ -53,11 +53,11 @@ def holds(view: np.ndarray, points: np.ndarray) -> np.ndarray:
     return np.asarray(((view[:, 0] <= points) & (points <= view[:, 1])).all(axis=1))
 
 
-def picture(ground: Landscape, view: np.ndarray, slow: bool) -> str:
-    """The shaded map of a view. A ``slow`` function is sampled thinly, and filled in between."""
-    values = replace(ground, bounds=view).grid(SAMPLES if slow else PIXELS)
-    if slow:
-        place = np.linspace(0, SAMPLES - 1, PIXELS).clip(1e-9, SAMPLES - 1 - 1e-9)
+def picture(ground: Landscape, view: np.ndarray, samples: int) -> str:
+    """The shaded map of a view. Between the samples along each side, values are interpolated."""
+    values = replace(ground, bounds=view).grid(samples)
+    if samples < PIXELS:
+        place = (np.arange(PIXELS) + 0.5) / PIXELS * (samples - 1)
         cell, share = place.astype(int), (place % 1).clip(1e-9)[:, None]
         for _ in range(2):
             low, high = values[cell], values[cell + 1]

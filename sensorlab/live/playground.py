@@ -156,6 +156,7 @@ class Playground(Explorer):
                 self.views = lens.on_the_best(self.result, self["zoom"])
             wanted = {view.tobytes() for view in self.views}
             self._maps = {view: url for view, url in self._maps.items() if view in wanted}
+        self.controls["trails"].enabled = self.followed is None and "trail" in marks(self.result, 2)
 
     def _reconcile(self, changed: set[str]) -> None:
         """Make the controls agree with one another, and offer only those that matter."""
@@ -201,7 +202,6 @@ class Playground(Explorer):
             _record_as_swarm(history, options)
         if not kind(history[0]) or (self.followed or 0) >= len(history[0].positions):
             self.followed = None
-        self.controls["trails"].enabled = "trail" in marks(self.result, 2)
         self.gauges = {
             "convergence": [gauges.convergence(self.result, ground.labels[2])],
             "diversity": [gauges.diversity(self.result)],
@@ -210,8 +210,12 @@ class Playground(Explorer):
 
     def _map(self, view: np.ndarray) -> str:
         if view.tobytes() not in self._maps:
-            slow = self["landscape"] not in TEST_FUNCTIONS or (view != self.ground.bounds).any()
-            self._maps[view.tobytes()] = lens.picture(self.ground, view, slow)
+            whole = (view == self.ground.bounds).all()
+            if self["landscape"] == "own":  # it may be slow, and a run can have dozens of views
+                samples = 100 if whole else 40
+            else:
+                samples = lens.PIXELS if whole and self["landscape"] in TEST_FUNCTIONS else 100
+            self._maps[view.tobytes()] = lens.picture(self.ground, view, samples)
         return self._maps[view.tobytes()]
 
     def draw(self, sketch: Sketch, time: int) -> str:
@@ -313,7 +317,8 @@ class Playground(Explorer):
                 self._move_dot,
                 [first["w"], c1 + c2],
             )
-        return f"For a particle with no clamp or walls, {stability.verdict(w, c1, c2)}."
+        uneven = "" if c1 == c2 else " Unequal pulls shrink the green region."
+        return f"For a particle with no clamp or walls, {stability.verdict(w, c1, c2)}.{uneven}"
 
     def _move_optimum(self, _: int, x: float, y: float) -> None:
         half = self.ground.bounds[0, 1]
