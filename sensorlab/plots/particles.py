@@ -16,13 +16,8 @@ def measured_stability(ax: Axes, w: np.ndarray, c: np.ndarray, distance: np.ndar
     ``distance`` is where one that began at 1 ended, for grids of the inertia w and of c₁ = c₂ = c.
     """
     stability(ax)
-    for text in list(ax.texts):
-        text.remove()
     ax.contour(w, 2 * c, np.log(distance), [0], colors=plots.INK, linestyles="--", linewidths=1.2)
-    ax.text(0.05, 0.5, "the mean square settles", size=9)
-    ax.text(0.17, 4.2, "a typical run settles", size=9)
-    ax.text(0.62, 5.7, "the mean\nsettles", size=9)
-    ax.text(0.05, 7.4, "nothing settles", size=9)
+    ax.text(0.02, 5.6, "dashed: a typical run\nsettles below this", size=8)
 
 
 def endings(panels: Mapping[str, Mapping[str, Sequence[float]]]) -> Figure:

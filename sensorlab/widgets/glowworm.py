@@ -97,9 +97,9 @@ class GlowwormStep(Walkthrough):
             *lines,
             f"Its neighbours are the brighter ones among them. They lead it by {leads}, and each "
             "one's probability is its share of the total.",
-            f"A random number picks the ringed one, whose chance was "
+            f"A random number picks the one in the pink ring, whose chance was "
             f"{100 * chances[self.leader]:.0f} %.",
-            f"It steps s = {self['step']:g} towards the ringed neighbour, however far away or "
+            f"It steps s = {self['step']:g} towards the chosen neighbour, however far away or "
             "bright that one is.",
         ]
 

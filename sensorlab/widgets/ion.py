@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from sensorlab import plots
+from sensorlab.live.marks import OPTIMUM
 from sensorlab.optimize.ima import IMA, liquid
-from sensorlab.plots.search import OPTIMUM
 from sensorlab.widgets.controls import log_slider
 from sensorlab.widgets.walkthrough import Stage, Walkthrough, pair, strokes
 
@@ -86,7 +86,7 @@ class IonStep(Walkthrough):
         here, there, end = (pair((scale * point).round(9), ".3g") for point in (z, a, landing))
         return [
             "On this bowl, the nearer an ion is to the star, the better it scores. "
-            "The best anion and the best cation have rings.",
+            "The best anion and the best cation have large rings.",
             f"Our ion, at z = {here}, is an anion. So its attractor is the best cation, "
             f"at a = {there}.",
             *(

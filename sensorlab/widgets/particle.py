@@ -12,7 +12,7 @@ from sensorlab.optimize.pso import PSO, velocity
 from sensorlab.widgets.controls import slider
 from sensorlab.widgets.walkthrough import Stage, Walkthrough, pair, strokes
 
-BOX = np.array([(-4.0, 9.0), (-3.0, 4.0)])
+BOX = np.array([(0.0, 13.0), (0.0, 7.0)])
 #: Copies of the particle make the same move with other random numbers. The first is the one shown.
 COPIES = 200
 
@@ -33,7 +33,7 @@ class ParticleStep(Walkthrough):
         ),
         Stage("Move", r"$\mathbf{z} \leftarrow \mathbf{z} + \mathbf{v}$", plots.TRAIN),
     )
-    start = ((0, 0), (-2.8, 1.2), (4, -1.5), (-3, -2))  # z, p, g, and the z before
+    start = ((4, 3), (2, 4.6), (8, 2), (1, 1))  # z, p, g, and the z before
     invitation = "Drag z, p, g or the last position"
 
     def draw(self) -> None:
@@ -91,7 +91,7 @@ class ParticleStep(Walkthrough):
             f"It draws r₂ = {pair(r2, '.2f')}, so the pull towards g is {over}. This too is "
             "measured from z, along the dotted line, and not from the last arrow's tip.",
             f"The three arrows add up to the new velocity, {pair(corners[-1] - z)}, and the "
-            f"particle {ending} {pair(landing)}. The dots are where other random numbers lead.",
+            f"particle {ending} {pair(landing)}. Other random numbers lead to the dots.",
         ]
 
 
@@ -101,7 +101,7 @@ def particle_step(**settings: Any) -> ParticleStep:
     Examples
     --------
     >>> particle_step(w=0.5, c1=0.0, c2=0.0).landing
-    array([1.5, 1. ])
+    array([5.5, 4. ])
     """
     return ParticleStep(
         settings,
