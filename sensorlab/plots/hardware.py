@@ -178,7 +178,7 @@ def _draw_plan(ax: Axes, title: str) -> None:
     _sheet(ax, (-4.0, 4.0), (-4.0, 4.0), title)
     ax.add_patch(Rectangle((-3.9, -3.9), 7.8, 7.8, facecolor=_SILICON, edgecolor=plots.INK))
     ax.add_patch(Rectangle((-2.8, -2.8), 5.6, 5.6, facecolor="#f1f3f6", ec=plots.GREY, ls="--"))
-    _text(ax, (-3.6, 3.1), "rim of the diaphragm", size=8.5, ha="left")
+    _text(ax, (-3.6, 3.55), "dashed: rim of the diaphragm", size=8.5, ha="left")
 
 
 def _arm(ax: Axes, place: Point, colour: str, label: str, label_place: Point) -> None:

@@ -59,7 +59,7 @@ class BridgeExplorer(Panel):
             f"α + β = {1e3 * model.linear:.2f} × 10⁻³ per °C, "
             f"αβ = {1e6 * model.quadratic + 0:.2f} × 10⁻⁶ per °C². "
             f"RMS misfit: {rmse(run.X[:, 0], output) / model.gain:.0f} Pa."
-        )
+        ).replace("-", "−")
 
 
 def bridge_explorer(output: Output = lambda P, T, c: c.output(P, T)) -> Panel:

@@ -44,7 +44,7 @@ class DriftExplorer(Panel):
             f"At {temperature} °C ({origin}) the zero has moved by "
             f"{100 * (zero - room_zero) / room_span:+.2f} % of span and the span by "
             f"{100 * (span / room_span - 1):+.2f} %. Worst drift shown: {abs(drift).max():.2f} %."
-        )
+        ).replace("-", "−")
 
 
 def drift_explorer() -> Panel:

@@ -23,7 +23,7 @@ LocalKernel = Callable[[np.ndarray, np.ndarray, float], np.ndarray]
 
 class KernelExplorer(Panel):
     alt = (
-        "Left: the hybrid kernel around the ringed point, and its two parts. Right: the "
+        "Left: the hybrid kernel around the boxed point, and its two parts. Right: the "
         "LSSVM's fit to the sensor's zero against temperature, tested on the two hottest soaks."
     )
 
@@ -49,7 +49,7 @@ class KernelExplorer(Panel):
             moving(left, ":", plots.INK, label="local part alone", linewidth=1.3),
         ]
         self.centre = moving(left, "-", plots.MARK, linewidth=0.8)
-        left.set(xlim=(-30, 80), ylim=(-1.05, 1.8), title="The ringed point's kernel")
+        left.set(xlim=(-30, 80), ylim=(-1.05, 1.8), title="The boxed point's kernel")
         left.set(xlabel="Temperature (°C)", ylabel="k / largest |k|", yticks=[-1, 0, 1])
         left.legend(loc="upper left", labelspacing=0.2, borderaxespad=0)
         self.before = moving(right, ":", plots.GREY, label="before any drag")
@@ -57,7 +57,7 @@ class KernelExplorer(Panel):
         self.points = draw_zeros(right, self.T, self.zero, self.seen)
         for points in self.points:
             points.set(animated=True, markersize=6)
-        self.slips = Slips(self, "slip", right, self.T, self.zero, ringed=list(self.T).index(27))
+        self.slips = Slips(self, "slip", right, self.T, self.zero, boxed=list(self.T).index(27))
         right.set_title("The fit")
         right.legend(handles=[*self.points, self.fit, self.before], loc="lower right", ncols=2)
 
@@ -70,11 +70,11 @@ class KernelExplorer(Panel):
 
     def update(self, changed: set[str]) -> str:
         X, dense = self.scale(self.T[:, None]), self.scale(self.dense[:, None])
-        weight, seen, ringed = self["weight"], self.seen, self.slips.ringed
+        weight, seen, boxed = self["weight"], self.seen, self.slips.boxed
         for line, share in zip(self.shapes, (weight, 1.0, 0.0), strict=True):
-            k = self.kernel(share)(dense, X[[ringed]])[:, 0]
+            k = self.kernel(share)(dense, X[[boxed]])[:, 0]
             line.set_data(self.dense, k / (np.abs(k).max() or 1))
-        self.centre.set_data([self.T[ringed]] * 2, [-1.05, 1.05])
+        self.centre.set_data([self.T[boxed]] * 2, [-1.05, 1.05])
         zero = self.slips.place()
         for points, rows in zip(self.points, (seen, ~seen), strict=True):
             points.set_ydata(zero[rows])
@@ -120,5 +120,5 @@ def kernel_explorer(
         C=log_slider("C", 1000, 0.1, 1e6),
         degree=slider("Degree p", 1, 1, 5),
         offset=slider("Offset t", 1.0, 0, 5, 0.1),
-        slip=slider("Ringed point (counts)", 0, -3000, 3000, 20),
+        slip=slider("Boxed point (counts)", 0, -3000, 3000, 20),
     )

@@ -51,15 +51,15 @@ class KKTExplorer(Panel):
             dots = moving(left, marker, colour, label=f"{plots.signed(T)} °C", ms=6)
             self.curves.append((soak, moving(left, "-", colour), dots, train.groups[rows] == T))
         corrections = (train.y - self.gauge(train.X[:, 0]))[rows] / 1000
-        ringed = np.flatnonzero(train.groups[rows] == 70)[2]
-        self.slips = Slips(self, "mistake", left, train.y[rows] / 1000, corrections, ringed, 1000)
+        boxed = np.flatnonzero(train.groups[rows] == 70)[2]
+        self.slips = Slips(self, "mistake", left, train.y[rows] / 1000, corrections, boxed, 1000)
         left.set(xlabel="Pressure (kPa)", xlim=(-44, 44), ylim=(-4.5, 5))
         left.set(ylabel="Correction to a straight line (kPa)", title="The fit and its springs")
         left.legend(loc="lower center", ncols=3, columnspacing=0.6, handletextpad=0)
 
         self.places = point_axis(right, train)
         self.stems = moving(right, "-o", plots.TRAIN, markevery=(1, 3), linewidth=1.2, ms=3.5)
-        self.ring = moving(right, "o", plots.MARK, mfc="none", ms=11, mew=1.8)
+        self.box = moving(right, "s", plots.MARK, mfc="none", ms=10, mew=1.5)
         right.set(ylabel="α / largest |α|", ylim=(-1.1, 1.1), title="The multipliers")
         right.set_yticks([-1, 0, 1])
         right.tick_params(axis="x", labelsize=8, rotation=90)
@@ -74,7 +74,7 @@ class KKTExplorer(Panel):
         def predict(X: np.ndarray) -> np.ndarray:
             return model.predict(phi(X))
 
-        train, rows, i = self.train, self.rows, self.rows[self.slips.ringed]
+        train, rows, i = self.train, self.rows, self.rows[self.slips.boxed]
         target = train.y.astype(float)
         target[rows] += self.slips.sizes
         model = self.model(Linear(), self["C"]).fit(phi(train.X), target)
@@ -89,12 +89,12 @@ class KKTExplorer(Panel):
 
         alpha, largest = model.dual_coef_, np.abs(model.dual_coef_).max()
         self.stems.set_data(self.places.repeat(3), np.kron(alpha / largest, [0, 1, np.nan]))
-        self.ring.set_data([i], [alpha[i] / largest])
+        self.box.set_data([i], [alpha[i] / largest])
         fitted, tested = rmse(target, predict(train.X)), rmse(self.test.y, predict(self.test.X))
         nudged = self.model(Linear(), self["C"]).fit(phi(train.X), 1.0 * (self.places == i))
         return (
             f"Largest |α|: {largest:,.0f} Pa. "
-            f"Leverage of the ringed point: {nudged.predict(phi(train.X))[i]:.2f}. "
+            f"Leverage of the boxed point: {nudged.predict(phi(train.X))[i]:.2f}. "
             f"RMS error: {fitted:,.0f} Pa in training, {tested:,.0f} Pa on the test points."
         )
 
@@ -109,7 +109,7 @@ def kkt_explorer(model: Callable[..., Any] = LSSVM) -> Panel:
         C=log_slider("C", 1e4, 0.1, 1e8),
         degrees=menu("Degrees", {"(3, 2)": (3, 2), "(1, 1)": (1, 1), "(7, 7)": (7, 7)}),
         mistake=slider(
-            "Mistake in the ringed point (Pa)",
+            "Mistake in the boxed point (Pa)",
             0,
             -4000,
             4000,

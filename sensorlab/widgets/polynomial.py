@@ -49,7 +49,7 @@ class PolynomialExplorer(Panel):
             self.points.append(moving(left, marker, colour, ms=6))
             self.curves.append(moving(right, marker + dash, colour, label=name))
         corrections = (zero - run.X[self.zeros, 0]) / gain
-        self.slips = Slips(self, "slip", left, run.soaks, corrections, ringed=3)
+        self.slips = Slips(self, "slip", left, run.soaks, corrections, boxed=3)
         left.set(title="The fit along 0 kPa", xlabel="Temperature (°C)", xlim=(-24, 74))
         left.set(ylabel="Correction to the 27 °C gauge (Pa)", ylim=(-700, 900))
         left.legend(handles=[self.fit, self.before], loc="upper right", ncols=2)
@@ -109,5 +109,5 @@ def polynomial_explorer() -> Panel:
         partition=menu("Train on", {"a random third": "random", "four whole soaks": "fixed"}),
         ridge=switch("Ridge penalty"),
         C=log_slider("C", 1e3, 1, 1e10),
-        slip=slider("Ringed point (Pa)", 0, -1000, 1000, 5),
+        slip=slider("Boxed point (Pa)", 0, -1000, 1000, 5),
     )

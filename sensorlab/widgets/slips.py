@@ -23,15 +23,15 @@ def slide(slider: Any, value: float) -> None:
 class Slips:
     """How far each point has been moved from its measured height, in the unit of a slider.
 
-    The point that was dragged last wears a ring, and the panel's slider ``name`` holds its slip,
-    so that a button can make the same mistake. The panel gets the grip "point".
+    The point that was dragged last is boxed, and the panel's slider ``name`` holds its slip, so
+    that a button can make the same mistake. The panel gets the grip "point".
 
     Parameters
     ----------
     x, y : arrays
         Where the measured points lie on ``ax``.
-    ringed : int
-        The point that wears the ring at first.
+    boxed : int
+        The point that has the box at first.
     unit : float
         One unit of the y axis, in the slider's unit.
     """
@@ -43,32 +43,32 @@ class Slips:
         ax: Axes,
         x: np.ndarray,
         y: np.ndarray,
-        ringed: int,
+        boxed: int,
         unit: float = 1,
     ) -> None:
         self.slider, self.x, self.y, self.unit = panel.controls[name], x, y, unit
-        self._first = ringed
+        self._first = boxed
         self._handles = moving(ax, linestyle="")
-        self._ring = moving(ax, "o", plots.MARK, mfc="none", ms=16, mew=1.8)
+        self._box = moving(ax, "s", plots.MARK, mfc="none", ms=18, mew=1.5)
         panel.grips["point"] = Grip("drag", self._handles, "Drag a point up or down", self._drag)
         self.let_go()
 
     def let_go(self) -> None:
-        """Put the ring back, and every point but for the slider's slip."""
-        self.ringed, self._others = self._first, np.zeros(len(self.x))
+        """Undo the drags. The slider's slip goes to the point that was boxed at first."""
+        self.boxed, self._others = self._first, np.zeros(len(self.x))
 
     @property
     def sizes(self) -> np.ndarray:
         """The slip of each point."""
-        return np.where(np.arange(len(self.x)) == self.ringed, self.slider.value, self._others)
+        return np.where(np.arange(len(self.x)) == self.boxed, self.slider.value, self._others)
 
     def place(self) -> np.ndarray:
-        """Move the grip and the ring to the points, and return their heights on the axes."""
+        """Move the grip and the box to the points, and return their heights on the axes."""
         heights = self.y + self.sizes / self.unit
         self._handles.set_data(self.x, heights)
-        self._ring.set_data([self.x[self.ringed]], [heights[self.ringed]])
+        self._box.set_data([self.x[self.boxed]], [heights[self.boxed]])
         return heights
 
     def _drag(self, index: int, _: float, height: float) -> None:
-        self._others, self.ringed = self.sizes, index
+        self._others, self.boxed = self.sizes, index
         slide(self.slider, (height - self.y[index]) * self.unit)

@@ -33,7 +33,7 @@ class TubeExplorer(Panel):
         self.tube = Tube(left, right, animated=True)
         self.rival = moving(left, label="LSSVM", **LOOKS["LSSVM"])
         self.slips = Slips(self, "slip", left, self.X[:, 0], self.bow, list(soak.y).index(15_000))
-        left.set(title="The 27 °C soak, with a slip in the ringed point", ylim=(-270, 920))
+        left.set(title="The 27 °C soak, with a slip in the boxed point", ylim=(-270, 920))
         left.legend(loc="upper left", ncols=4, columnspacing=0.8, handletextpad=0.3, borderpad=0)
 
     def let_go(self) -> None:
