@@ -43,7 +43,7 @@ def other_sensors(seeds: range) -> None:
     print("\nSimulated: error over the rival's (typical, worst), within 2 std, std/error, within U")
     for name, bench in (others["BENCHES"] | others["HARDER"]).items():
         ratio, covered, width = others["score"](bench, seeds)
-        budget = others["budget_coverage"](bench, seeds)
+        budget = others["budget_coverage"](bench, seeds[:10])  # each is a dozen fits
         figures = f"{typical(ratio):6.2f}{ratio.max():6.2f}{covered.mean():6.0%}"
         print(f"{name:36}{figures}{np.median(width):8.1f}{budget:7.1%}", flush=True)
 

@@ -106,7 +106,7 @@ class Lesson:
         if not value <= goal:
             return Verdict("Not yet", words)
         if ours:
-            todo = f"That is with our {_listed(ours)}. Run these cells again once yours pass."
+            todo = f"That is with our {_listed(ours)}. Run these cells again with your own."
             return Verdict("Milestone ahead", f"{words} {todo}")
         return Verdict("Milestone reached", f"{words} Your own code did that.")
 
