@@ -150,7 +150,7 @@ def test_an_error_veils_the_picture_and_names_the_line(toy):
     toy.get_by_role("combobox", name="Mood").select_option("broken")
     notice = toy.locator(".sensorlab-canvas .notice")
     expect(notice).to_contain_text("ZeroDivisionError")
-    expect(notice).to_contain_text("In update, line 28: return 1 / 0")
+    expect(notice).to_contain_text("In update, line 27: return 1 / 0")
     toy.get_by_role("button", name="High").click()
     says(toy, "lift 3")
     expect(notice).to_be_hidden()

@@ -248,13 +248,15 @@ class Panel:
     def _answer(self, message: dict[str, Any]) -> None:
         """Do what the canvas asks, and tell it that it may ask again."""
         try:
+            if self.canvas.problem and message["want"] != "resolution":
+                return  # it was asked of the veiled picture, and would repeat the failed work
             with suppress(KeyboardInterrupt), self._reporting():
                 if message["want"] == "touch":
                     self._touched(message)
                 elif message["want"] == "resolution":
                     with plots.style(), self.canvas.hold_sync():
                         self._send_background(float(np.clip(message["ratio"], 1, 3)))
-                elif not self.canvas.frames and not self._changed:
+                elif not self.canvas.frames:
                     self.canvas.frames = pack(self.frames())
         finally:
             self.canvas.send("answered")
