@@ -17,6 +17,11 @@ LOOKS: dict[str, dict[str, Any]] = {
     "LSSVM": {"color": plots.COLOURS[7], "linestyle": "--"},
     "SVR": {"color": plots.MODEL, "linestyle": "-"},
 }
+_KINDS: dict[str, dict[str, Any]] = {
+    "inside: α = 0": {"marker": "o", "color": plots.GREY, "markerfacecolor": "white"},
+    "on a wall": {"marker": "s", "color": plots.TRAIN},
+    "outside: |α| = C": {"marker": "X", "color": plots.MARK, "markersize": 8},
+}
 
 
 def bent_fit(X: np.ndarray, y: np.ndarray, slipped: np.ndarray, before: Any, after: Any) -> Figure:
@@ -29,7 +34,9 @@ def bent_fit(X: np.ndarray, y: np.ndarray, slipped: np.ndarray, before: Any, aft
     left.plot(X[wrong], slipped[wrong], "X", color=plots.MARK, markersize=9)
     spot = X[wrong[0], 0], slipped[wrong[0]]
     pointer = {"arrowstyle": "->", "shrinkB": 7}
-    left.annotate("the slip", spot, (25, -35), textcoords="offset points", arrowprops=pointer)
+    left.annotate(
+        "the slip, at 15 kPa", spot, (8, -35), textcoords="offset points", arrowprops=pointer
+    )
     left.set(title="One wrong point bends the curve", **AXES)
     left.set_xticks(_TICKS)
     left.legend(loc="upper left")
@@ -75,6 +82,24 @@ def walls() -> Figure:
     return fig
 
 
+def floors() -> Figure:
+    """The dual D for y = 1 under the primal's lowest cost, for a hard wall and for a soft one."""
+    fig, axes = plots.figure(1, 2, size=(8.8, 3.0), sharey=True)
+    alpha = np.linspace(0, 2, 101)
+    titles = {1.0: "A hard wall: α = 1", 0.5: "A wall that gives way at C = 0.5: α = C"}
+    for ax, (best, title) in zip(axes, titles.items(), strict=True):
+        lowest = best - best**2 / 2
+        ax.plot(alpha, alpha - alpha**2 / 2, color=plots.TRAIN, label="D(α)")
+        ax.axhline(lowest, color=plots.INK, linestyle="--", label="the primal's lowest cost")
+        ax.plot(best, lowest, "o", color=plots.MARK, markersize=9)
+        ax.set(title=title, xlabel="α", xlim=(0, 2), ylim=(0, 0.62), xticks=[0, 0.5, 1, 1.5, 2])
+    axes[1].axvspan(0.5, 2, facecolor="#eeeeee", edgecolor="#cccccc", hatch="//", lw=0, zorder=0)
+    axes[1].text(1.95, 0.55, "forbidden", ha="right")
+    axes[0].set_ylabel("Cost")
+    axes[0].legend(loc="lower center")
+    return fig
+
+
 class Tube:
     """An SVR's tube on one pair of axes, and its multipliers on another. ``show`` fills them."""
 
@@ -82,16 +107,11 @@ class Tube:
         def line(ax: Axes, *style: str, **options: Any) -> Any:
             return ax.plot([], [], *style, animated=animated, **options)[0]
 
-        kinds: dict[str, dict[str, Any]] = {
-            "inside: α = 0": {"marker": "o", "color": plots.GREY, "markerfacecolor": "white"},
-            "on a wall": {"marker": "s", "color": plots.TRAIN},
-            "outside: |α| = C": {"marker": "X", "color": plots.MARK, "markersize": 8},
-        }
         self.band = left.fill([0], [0], color=plots.MODEL, alpha=0.25, lw=0, animated=animated)[0]
         self.curve = line(left, linewidth=1, **LOOKS["SVR"])
         self.stems = line(right, color=plots.GREY, linewidth=1)
-        self.points = [line(left, linestyle="", label=k, **look) for k, look in kinds.items()]
-        self.tips = [line(right, linestyle="", **look) for look in kinds.values()]
+        self.points = [line(left, linestyle="", label=k, **look) for k, look in _KINDS.items()]
+        self.tips = [line(right, linestyle="", **look) for look in _KINDS.values()]
         left.set(title="The tube", xlim=(-1.06, 1.06), xticks=_TICKS, **AXES)
         right.set(title="The multipliers", xlim=(-1.06, 1.06), ylim=(-1.15, 1.15))
         right.set(xlabel=AXES["xlabel"], ylabel="α", xticks=_TICKS)
@@ -114,10 +134,26 @@ class Tube:
 
 
 def tube(model: SVR, y: np.ndarray) -> Figure:
-    """The tube and multipliers of an SVR with one input, fitted to y."""
-    fig, (left, right) = plots.figure(1, 2, size=(8.8, 3.9))
-    Tube(left, right).show(model, y)
+    """The tube and multipliers of an SVR with one input, fitted to y, and pull against residual."""
+    fig, (left, middle, right) = plots.figure(1, 3, size=(8.8, 3.6), width_ratios=[4, 3, 3])
+    drawn = Tube(left, middle)
+    drawn.show(model, y)
     left.set_ylim(y.min() - 60, y.max() + 40)
+    middle.set_xticks([-1, 0, 1])
+
+    x, e, wall = model.X_fit_[:, 0], y - model.predict(model.X_fit_), model.epsilon
+    edge = 1.6 * wall
+    right.axvspan(-wall, wall, color=plots.MODEL, alpha=0.25, linewidth=0)
+    steps = [-edge, -wall, -wall, wall, wall, edge]
+    right.plot(steps, [-1, -1, 0, 0, 1, 1], color=plots.GREY, linewidth=1)
+    for tips, look in zip(drawn.tips, _KINDS.values(), strict=True):
+        residuals, shares = e[np.isin(x, tips.get_xdata())], tips.get_ydata()
+        right.plot(residuals.clip(-edge, edge), shares, linestyle="", **look)
+    for far in e[abs(e) > edge]:
+        place = np.sign(far) * np.array([edge, 0.8])
+        right.text(*place, f"at\n{far:.0f}", ha="center", va="center", size=9)
+    right.set(title="Pull against residual", xlabel="Residual e (Pa)", ylim=middle.get_ylim())
+    right.set(xticks=[-wall, 0, wall], yticks=[-1, 0, 1], yticklabels=["−C", "0", "C"])
     fig.legend(loc="outside lower center", ncols=3)
     return fig
 
@@ -132,6 +168,7 @@ def width_sweep(widths: Any, kept: Any, errors: Any, lssvm_error: float, n: int)
         ax.set_xticks(widths, [f"{width:g}" for width in widths])
     left.set(title="Points that the model must keep", ylabel="Support vectors")
     right.set(title="Test on the seven unseen temperatures", ylabel="Mean absolute error (Pa)")
+    left.legend(loc="center right")
     right.legend(loc="upper left")
     return fig
 
@@ -142,7 +179,9 @@ def slip_sweep(slips: Any, errors: dict[str, Any]) -> Figure:
     for (name, values), marker in zip(errors.items(), "so", strict=True):
         ax.plot(slips, values, marker=marker, label=name, **LOOKS[name])
     ax.set(xscale="log", xlabel="Size of the slip (Pa)", ylabel="Mean absolute test error (Pa)")
-    ax.set(title="One training target made wrong on purpose", ylim=(0, None))
+    ax.set(title="One training target made wrong on purpose", yscale="log", ylim=(10, 500))
+    ax.set_yticks([10, 30, 100, 300], ["10", "30", "100", "300"])
+    ax.minorticks_off()
     ax.set_xticks(slips, [f"{slip:,}" for slip in slips])
     ax.legend(loc="upper left")
     return fig
