@@ -78,6 +78,7 @@ class JumpStep(Walkthrough):
         self.taken = taken = bool(swarm.details["accepted"][0])
         change, theta = after - before, swarm.temperature
         self.chance = chance = float(acceptance(change, theta))
+        shown = float(f"{theta:.2g}")
 
         self.across.set_positions((z, before), (trial, before))
         self.up.set_positions((trial, before), (trial, after))
@@ -90,11 +91,11 @@ class JumpStep(Walkthrough):
         self.curve.set_data(CHANGES, acceptance(CHANGES, theta))
         self.chance_dot.set_data([on_chart], [chance])
         self.chance_dot.set_marker("o" if on_chart == change else "<" if change < 0 else ">")
-        self.heat.set_text(f"Θ = {theta:.3g} Pa")
+        self.heat.set_text(f"Θ = {shown:g} Pa")
         self.drawn.set_data(CHANGES[[0, -1]], [r, r])
         self.drawn_name.set_y(r + 0.01)
 
-        odds = f"At Θ = {theta:.3g} Pa, that loss is accepted with probability P = {chance:.2g}."
+        odds = f"At Θ = {shown:g} Pa, that loss is accepted with probability P = {chance:.2g}."
         outcome = (
             "below P = {:.2g}, so the jump is taken"
             if taken
@@ -106,7 +107,7 @@ class JumpStep(Walkthrough):
             f"There J = {after:.0f} Pa, so ΔJ = {plots.signed(change, 'z.1f')} Pa.",
             odds if change > 0 else "Nothing is lost, so P = 1 at any temperature.",
             f"It draws a uniform random number, r = {r:.2f}.",
-            f"ΔJ = {plots.signed(change, 'z.1f')} Pa at Θ = {theta:.3g} Pa. The number r = {r:.2f} "
+            f"ΔJ = {plots.signed(change, 'z.1f')} Pa at Θ = {shown:g} Pa. The number r = {r:.2f} "
             f"is {outcome.format(chance)}, and J is {after if taken else before:.0f} Pa.",
         ]
 
