@@ -1,12 +1,12 @@
 """A widget as plain Python: its controls, its state, and the scene that they give."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any, Literal
 
 from sensorlab.live.charts import Handle
-from sensorlab.live.scenes import Scene
+from sensorlab.live.scenes import Scene, Shape
 from sensorlab.live.sketch import Sketch
 
 
@@ -104,28 +104,17 @@ class Explorer:
 
     def scene(self) -> Scene:
         """The picture as the controls now stand."""
-        sketch = Sketch(*self.size)
-        text = self.draw(sketch, self[self.timeline] if self.timeline else None)
-        for shape in sketch.shapes:
-            shape.pop("to", None)
-        self.grips = sketch.grips
-        return sketch.scene(text)
+        times = [None]
+        if self.timeline:  # a frame holds the places that the one before it glides to
+            now = self[self.timeline]
+            times = [now - 1, now] if now > self.controls[self.timeline].low else [now]
+        scenes, self.grips = self._scenes(times)
+        return scenes[-1]
 
     def frames(self) -> list[Scene]:
         """The scene at each value of the timeline."""
-        time, scenes = self.controls[str(self.timeline)], []
-        targets: list[dict[str, Any]] = []
-        for value in range(int(time.low), int(time.high) + 1):
-            sketch = Sketch(*self.size)
-            text = self.draw(sketch, value)
-            gliding = [shape for shape in sketch.shapes if "to" in shape]
-            sketch.shapes += targets
-            # A shape glides to an unseen one in the next frame, which may show it elsewhere.
-            for number, shape in enumerate(gliding):
-                shape["glide"] = f"{value}.{number}"
-            targets = [{"codes": "", "xy": s.pop("to"), "glide": s["glide"]} for s in gliding]
-            scenes.append(sketch.scene(text))
-        return scenes
+        time = self.controls[str(self.timeline)]
+        return self._scenes(range(int(time.low), int(time.high) + 1))[0]
 
     def touched(self, message: dict[str, Any]) -> set[str]:
         """Act on the canvas's message, and return the names of the grip and of what it moved."""
@@ -135,3 +124,19 @@ class Explorer:
             place = () if grip.kind == "pick" else grip.place(message["x"], message["y"])
             grip.act(*index, *place)
         return {message["grip"]} | {name for name, old in before.items() if self[name] != old}
+
+    def _scenes(self, times: Iterable[int | None]) -> tuple[list[Scene], dict[str, Handle]]:
+        """Scenes that follow one another, and the grips of the last."""
+        scenes: list[Scene] = []
+        targets: list[Shape] = []
+        for time in times:
+            sketch = Sketch(*self.size)
+            text = self.draw(sketch, time)
+            gliding = [shape for shape in sketch.shapes if "to" in shape]
+            sketch.shapes += targets
+            # A shape glides to an unseen one in the next scene, which may show it elsewhere.
+            for number, shape in enumerate(gliding):
+                shape["glide"] = f"{time}.{number}"
+            targets = [{"codes": "", "xy": s.pop("to"), "glide": s["glide"]} for s in gliding]
+            scenes.append(sketch.scene(text))
+        return scenes, sketch.grips

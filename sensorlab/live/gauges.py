@@ -87,12 +87,15 @@ def diversity(result: Result) -> Gauge:
     return Gauge("Diversity (box diagonals)", {"diversity": (spread, TRAIN, "-")}, scale)
 
 
-def mechanism(history: list[Step]) -> list[Gauge]:
-    """The charts that explain a method. A plain swarm has the stability map instead."""
+def mechanism(history: list[Step], lowest: float | None = None) -> list[Gauge]:
+    """The charts that explain a method. A plain swarm has the stability map instead.
+
+    ``lowest`` is NAPSO's lowest temperature, if that is known.
+    """
     records = [step.details for step in history]
     match kind(history[0]):
         case "parents":
-            return _annealing(history) if jumped(history[-1]) else []
+            return _annealing(history, lowest) if jumped(history[-1]) else []
         case "g":
             return []
         case "charges":
@@ -148,7 +151,7 @@ def sentence(step: Step) -> str:
     return ""
 
 
-def _annealing(history: list[Step]) -> list[Gauge]:
+def _annealing(history: list[Step], lowest: float | None) -> list[Gauge]:
     theta, rise, up, refused = np.full((4, len(history)), np.nan)
     for m, step in enumerate(history):
         record = step.details
@@ -158,9 +161,11 @@ def _annealing(history: list[Step]) -> list[Gauge]:
             if (worse := after > before).any():
                 rise[m] = np.median(after[worse] - before[worse])
             up[m], refused[m] = record["uphill"].mean(), 1 - record["accepted"].mean()
-    heat = {"Θ": (theta, TEST, "-"), "typical rise in J": (rise, INK, ":")}
+    heat = {"Θ": (theta, TEST, "-"), "rise in J": (rise, INK, ":")}
+    if lowest:
+        heat["lowest"] = (np.full(len(history), lowest), GREY, "--")
     shares = {"uphill": (up, TEST, "-"), "refused": (refused, INK, ":")}
-    return [Gauge("Temperature", heat), Gauge("Share of the jumps", shares, SHARE)]
+    return [Gauge("Θ, and the median rise", heat), Gauge("Share of the jumps", shares, SHARE)]
 
 
 def _likeness(step: Step) -> float:

@@ -56,10 +56,9 @@ def holds(view: np.ndarray, points: np.ndarray) -> np.ndarray:
 def picture(ground: Landscape, view: np.ndarray, samples: int) -> str:
     """The shaded map of a view. Between the samples along each side, values are interpolated."""
     values = replace(ground, bounds=view).grid(samples)
-    if samples < PIXELS:
-        place = (np.arange(PIXELS) + 0.5) / PIXELS * (samples - 1)
-        cell, share = place.astype(int), (place % 1).clip(1e-9)[:, None]
-        for _ in range(2):
-            low, high = values[cell], values[cell + 1]
-            values = np.where(low == high, low, (1 - share) * low + share * high).T
+    place = (np.arange(PIXELS) + 0.5) / PIXELS * (samples - 1)
+    cell, share = place.astype(int), (place % 1).clip(1e-9)[:, None]
+    for _ in range(2):
+        low, high = values[cell], values[cell + 1]
+        values = np.where(low == high, low, (1 - share) * low + share * high).T
     return data_url(shades(values))

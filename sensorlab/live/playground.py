@@ -205,7 +205,7 @@ class Playground(Explorer):
         self.gauges = {
             "convergence": [gauges.convergence(self.result, ground.labels[2])],
             "diversity": [gauges.diversity(self.result)],
-            "mechanism": gauges.mechanism(history),
+            "mechanism": gauges.mechanism(history, options.get("min_temperature")),
         }
 
     def _map(self, view: np.ndarray) -> str:
@@ -214,7 +214,7 @@ class Playground(Explorer):
             if self["landscape"] == "own":  # it may be slow, and a run can have dozens of views
                 samples = 100 if whole else 40
             else:
-                samples = lens.PIXELS if whole and self["landscape"] in TEST_FUNCTIONS else 100
+                samples = 200 if whole and self["landscape"] in TEST_FUNCTIONS else 100
             self._maps[view.tobytes()] = lens.picture(self.ground, view, samples)
         return self._maps[view.tobytes()]
 

@@ -177,6 +177,9 @@ class Race(Explorer):
                 duel = f"{first} and {second} tied on all {tied} seeds"
             elif tied:
                 duel += f", tied on {tied} and lost on {lost}"
+            middle = np.median(a), np.median(b)
+            if middle[0] < middle[1] and number(middle[0], 4) == number(middle[1], 4):
+                duel += f", but their medians differ by only {number(middle[1] - middle[0], 2)}"
             said = f"Medians: {medians}. {duel}."
         for name, ends in ranked:
             if failed := np.isinf(ends).sum():

@@ -27,6 +27,8 @@ def paint(figure: Figure, scene: Scene) -> None:
     ax.set(xlim=(0, width), ylim=(0, height), autoscale_on=False)
     ax.set_axis_off()
     for order, shape in enumerate(scene["shapes"]):
+        if shape.get("codes") == "":  # only a place to glide to
+            continue
         artist = _artist(ax, shape)
         artist.set_zorder(order)
         if "clip" in shape:
