@@ -20,4 +20,11 @@ strip_signature_backslash = True  # keeps the underscore that ends a fitted attr
 
 html_theme = "furo"
 html_static_path = ["_static"]
-html_css_files = ["course.css"]
+html_css_files = ["canvas.css", "course.css", "widgets.css"]
+html_js_files = [("widgets.js", {"type": "module"})]
+html_favicon = "_static/icon.svg"
+html_copy_source = False
+
+# The site serves MathJax itself. Its menu would load parts that we leave out.
+mathjax_path = "supplies/mathjax/es5/tex-chtml-full.js"
+mathjax3_config = {"options": {"enableMenu": False}}

@@ -1,5 +1,6 @@
 """Build the web edition of the course, a static site."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 from pathlib import Path
@@ -19,8 +20,10 @@ def run(args: Namespace) -> None:
     if args.folder.exists() and any(args.folder.iterdir()) and not args.force:
         raise ValueError(f"{args.folder} is not empty. Name a new folder, or add --force.")
 
-    from sensorlab.course.site import build_site
+    from sensorlab.course.authoring.web.site import build_site
     from sensorlab.course.source import find_sources
 
     build_site(find_sources(args.lessons), args.folder)
     print(args.folder / "index.html")
+    hint = f'Its widgets need a web server, such as: python -m http.server -d "{args.folder}"'
+    print(hint, file=sys.stderr)

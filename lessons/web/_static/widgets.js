@@ -1,0 +1,42 @@
+// Brings each widget on the page to life. sensorlab/course/authoring/web/filming.py recorded them.
+
+import { Address, LiveWidget } from "./live.js";
+import { Screen, download, element, recorded } from "./screen.js";
+
+// A widget that has no Python here: a button for each setting that its lesson names.
+async function stepped(root, { size, alt, takes }) {
+  const screen = new Screen(() => {});
+  const settings = element("p", { className: "note" });
+  let wanted;
+  const choose = async (take) => {
+    wanted = take;
+    takes.forEach((other, i) => buttons[i].setAttribute("aria-pressed", other === take));
+    screen.wait();
+    const state = await recorded(take).catch((error) => ({ problem: `Could not load ${error.message}` }));
+    if (wanted !== take) return;
+    settings.textContent = take.settings.map((pair) => pair.join(": ")).join(" · ");
+    await screen.show({ size, alt, ...state });
+  };
+  const buttons = takes.map((take) => element("button", { onclick: () => choose(take) }, take.label));
+  await choose(takes[0]);
+  const link = element("a", { href: "index.html#get-the-course" }, "the notebook");
+  root.replaceChildren(
+    element("div", { className: "row buttons", hidden: takes.length < 2 }, ...buttons),
+    settings,
+    screen.element,
+    element("p", { className: "note" }, "This widget is recorded. Its sliders and dragging work in ", link, "."),
+  );
+}
+
+async function start(root, number) {
+  root.dataset.found = "";
+  try {
+    const film = await (await download(root.dataset.film)).json();
+    if (film.program) await new LiveWidget(root, film, new Address(number)).start();
+    else await stepped(root, film);
+  } catch (error) {
+    root.append(element("p", { className: "warning" }, `This widget could not start: ${error.message}`));
+  }
+}
+
+document.querySelectorAll(".web-widget").forEach((root, index) => start(root, index + 1));

@@ -1,0 +1,1 @@
+"""The web edition, which ``sensorlab site`` builds. docs/web.md says how its parts fit."""

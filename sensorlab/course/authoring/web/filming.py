@@ -1,0 +1,154 @@
+"""Record a widget for the web. This runs in the lesson's kernel, in place of its display."""
+
+import hashlib
+import html
+import inspect
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from sensorlab.course.carrying import needed, statements
+from sensorlab.files import write_whole
+from sensorlab.live import visit
+from sensorlab.live.scenes import Scene, pack
+from sensorlab.widgets.panel import Panel
+
+#: Where the recordings lie, from the site's root.
+FOLDER = "_static/widgets"
+#: A background's pixels to one of the figure's.
+RATIO = 2
+
+
+def install(shell: Any, stage: str) -> None:
+    """Have this kernel show each panel as HTML, and write what that needs under ``stage``."""
+
+    def show(panel: Panel) -> dict[str, str]:
+        return {"text/html": Film(panel, Path(stage), shell.user_ns["_ih"]).html()}
+
+    shell.display_formatter.mimebundle_formatter.for_type(Panel, show)
+
+
+class Film:
+    """One panel's recordings. widgets.js reads them. ``history`` is the cells run so far."""
+
+    def __init__(self, panel: Any, stage: Path, history: list[str]) -> None:
+        self.panel, self.stage, self.history = panel, stage, history
+
+    def html(self) -> str:
+        """A still picture, which the page replaces with the widget."""
+        panel = self.panel
+        still = self._save(_webp(panel.picture.value), "webp")
+        about = {"size": panel.canvas.size, "alt": panel.alt}
+        about |= self._live() if hasattr(panel, "explorer") else self._stepped()
+        address = self._save(json.dumps(about).encode(), "json")
+        width, height = panel.canvas.size
+        return (
+            f'<div class="web-widget" data-film="{address}"><img src="{still}" width="{width}" '
+            f'height="{height}" alt="{html.escape(panel.alt)}" loading="lazy"></div>'
+        )
+
+    def _stepped(self) -> dict[str, Any]:
+        """A take for the opening settings, and one for each that the lesson names."""
+        panel = self.panel
+        panel.canvas.ratio, panel.figure.stale = RATIO, True
+        panel.refresh(*panel.controls)
+        takes = [self._take("At the start")]
+        for label, settings in panel.tries.items():
+            panel.start_over(**settings)
+            takes.append(self._take(label))
+        panel.start_over()
+        return {"takes": takes}
+
+    def _live(self) -> dict[str, Any]:
+        """The opening take, and the program that makes the same explorer in the page."""
+        panel = self.panel
+        controls = panel.explorer.controls
+        tries = {
+            label: {name: visit.written(controls[name], value) for name, value in settings.items()}
+            for label, settings in panel.tries.items()
+        }
+        return {
+            "takes": [self._take("At the start", keep_grips=True)],
+            "program": program(type(panel.explorer), panel.arguments, self.history),
+            **visit.describe(panel.explorer),
+            "shown": list(panel._shown),
+            "tries": tries,
+        }
+
+    def _take(self, label: str, keep_grips: bool = False) -> dict[str, Any]:
+        def offered(scene: Scene) -> Scene:
+            return scene if keep_grips else scene | {"grips": {}}
+
+        panel, canvas = self.panel, self.panel.canvas
+        take = {"label": label, "scene": offered(canvas.scene), "timeline": canvas.timeline}
+        named = {*panel._shown, *(name for settings in panel.tries.values() for name in settings)}
+        take["settings"] = [
+            _reading(control)
+            for name, control in panel.controls.items()
+            if name in named and name != panel.timeline and control.layout.display != "none"
+        ]
+        if canvas.background:
+            take["background"] = self._save(_webp(canvas.background), "webp")
+        if panel.timeline:
+            take["frames"] = self._save(pack([*map(offered, panel.frames())]), "bin")
+        return take
+
+    def _save(self, content: bytes, suffix: str) -> str:
+        address = f"{FOLDER}/{hashlib.sha256(content).hexdigest()[:16]}.{suffix}"
+        write_whole(self.stage / address, content)
+        return address
+
+
+def program(explorer: type, arguments: dict[str, Any], history: list[str]) -> str:
+    """Code that makes an explorer, with whatever its arguments need from the lesson's cells."""
+    imports = [f"from {explorer.__module__} import {explorer.__name__}"]
+
+    def spell(value: Any) -> str:
+        if isinstance(value, np.ndarray | np.generic):
+            return repr(value.tolist())
+        if isinstance(value, list | tuple):
+            items = ", ".join(map(spell, value))
+            return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{spell(k)}: {spell(v)}" for k, v in value.items()) + "}"
+        if not callable(value):
+            return repr(value)
+        if not getattr(value, "__name__", "").isidentifier():
+            raise ValueError(f"For the web edition, give {value!r} a name with def or class.")
+        if value.__module__ != "__main__":
+            module = value.__module__.replace("ours.", "mylab.")
+            imports.append(f"from {module} import {value.__name__}")
+        return value.__name__
+
+    defaults = {name: p.default for name, p in inspect.signature(explorer).parameters.items()}
+    given = [
+        f"{name}={spell(value)}"
+        for name, value in arguments.items()
+        if value is not defaults.get(name, ...)
+    ]
+    call = f"{explorer.__name__}({', '.join(given)})"
+    earlier = [s for cell in history for s in statements(cell)]
+    carried = needed("\n".join([*imports, call]), earlier)
+    head = "\n".join([*(s.text for s in carried if s.is_import), *dict.fromkeys(imports)])
+    return "\n\n".join([head, *(s.text for s in carried if not s.is_import), call]) + "\n"
+
+
+def _reading(control: Any) -> list[str]:
+    """A control's label and its value, in words."""
+    value = getattr(control, "label", control.value)
+    if isinstance(value, bool):
+        value = "on" if value else "off"
+    elif isinstance(value, tuple):
+        value = ", ".join(map(str, value))
+    elif isinstance(value, float):
+        value = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return [control.description, str(value)]
+
+
+def _webp(png: bytes) -> bytes:
+    Image.open(io.BytesIO(png)).save(smaller := io.BytesIO(), "webp", lossless=True, method=2)
+    return smaller.getvalue()

@@ -1,0 +1,86 @@
+"""A lesson's notebook as the web shows it: with its widgets, and without what needs a student."""
+
+import re
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from sensorlab.course.build import execute, is_fresh
+from sensorlab.course.source import Source
+
+#: The cells that mean nothing without a student's own answers.
+_UNANSWERED = {"check", "progress"}
+#: What the text says about working JupyterLab: a section, paragraphs, and single sentences.
+_ABOUT_JUPYTER = re.compile(
+    r"^## How to work\n(?s:.*?)(?=^## |\Z)"
+    r"|^(?:.+\n)*.*Shift\+Enter.*(?:\n.+)*"
+    r"|(?:^| )[A-Z](?:[^.!?\n]|\n(?!\n))*?"
+    r"(?:Run All|still picture|cells? (?:above )?again|cell says which)[^.]*\.",
+    re.M,
+)
+#: What the outputs say about whose code ran. On the web it is always ours.
+_WHOSE = re.compile(
+    r"^(?:Our \S+ stands in: yours|Using our \S+: yours).*\n?"
+    r"|^Milestone ahead\. | That is with our .*",
+    re.M,
+)
+_NOTE = """\
+<p class="edition">This is the web edition. The code's outputs are saved, and each exercise has its
+solution folded below it. To run cells and have your answers checked,
+<a href="index.html#get-the-course">get the course</a>.</p>"""
+
+
+def filmed(path: Path, stage: Path) -> NotebookNode:
+    """A page with its outputs. It is run again only if it is stale or has a widget to record."""
+    source, built = Source(path), path.resolve().parents[1] / "notebooks"
+    if is_fresh(source, built):
+        notebook = nbformat.read(built / f"{path.stem}.ipynb", 4)
+        outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+        if not any("sensorlab" in output.get("metadata", {}) for output in outputs):
+            return notebook
+    first = (
+        "from sensorlab.course.authoring.web import filming as _filming\n"
+        f"_filming.install(get_ipython(), {str(stage)!r})"
+    )
+    notebook = execute(source, first=first)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            if "ename" in output:  # IPython goes on after an error in showing a value
+                raise ValueError(f"{path.name}: {output.ename}: {output.evalue}\nin:\n{cell.source}")
+    return notebook
+
+
+def for_the_web(notebook: NotebookNode) -> NotebookNode:
+    """Rewrite a notebook, in place, for someone who reads it and runs nothing."""
+    notebook.cells = [c for c in notebook.cells if not _UNANSWERED & {*c.metadata.get("tags", [])}]
+    tags = {tag for cell in notebook.cells for tag in cell.metadata.get("tags", [])}
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = _ABOUT_JUPYTER.sub("", cell.source)
+        else:
+            _tidy_outputs(cell)
+    if tags & {"exercise", "build"}:
+        title, _, rest = notebook.cells[0].source.partition("\n")
+        notebook.cells[0].source = f"{title}\n\n{_NOTE}\n\n{rest}"
+    return notebook
+
+
+def _tidy_outputs(cell: NotebookNode) -> None:
+    tags = cell.metadata.get("tags", [])
+    if "draws" in tags:
+        cell.metadata.tags = ["hide-input"]
+    kept = []
+    for output in [] if "build" in tags else cell.outputs:
+        data = output.get("data", {})
+        if data.get("text/plain", "").startswith("Milestone ahead. "):
+            output = nbformat.v4.new_output("stream", name="stdout", text=data["text/plain"])
+        if "text" in output:
+            output.text = _WHOSE.sub("", output.text)
+        # On the web a picture carries its own alt text.
+        if output.get("text", "?").strip() and "figure-description" not in str(output):
+            kept.append(output)
+    cell.outputs = kept
+    notes = [note for output in kept for note in output.get("metadata", {}).values()]
+    if alts := [note["alt"] for note in notes if isinstance(note, dict) and "alt" in note]:
+        cell.metadata.mystnb = {"image": {"alt": " ".join(alts)}}

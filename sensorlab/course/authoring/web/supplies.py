@@ -1,0 +1,68 @@
+"""Other people's code that the site serves: fetched by name at a pinned version, and cached."""
+
+import shutil
+import subprocess
+import sys
+import tarfile
+import tempfile
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+import pooch
+
+from sensorlab.files import write_whole
+
+#: npm's packages, and the files that we take from each. MathJax 3 is JupyterLab's too.
+PACKAGES = {
+    "pyodide@314.0.8": ("pyodide.mjs", "pyodide.asm.", "pyodide-lock.json", "python_stdlib.zip"),
+    "mathjax@3.2.2": ("LICENSE", "es5/tex-chtml-full.js", "es5/output/chtml/fonts/woff-v2/"),
+}
+#: NumPy's own wheel for that Pyodide's Python and platform.
+NUMPY = "numpy==2.6.0"
+TARGET = ["--python-version", "3.14", "--platform", "pyemscripten_2026_0_wasm32"]
+
+
+def supply(folder: Path) -> None:
+    """Put Pyodide, MathJax and NumPy into a folder."""
+    for package, wanted in PACKAGES.items():
+        with tarfile.open(_cached(package, _npm)) as archive:
+            for member in archive:
+                name = member.name.removeprefix("package/")
+                if name.startswith(wanted) and (file := archive.extractfile(member)):
+                    write_whole(folder / package.partition("@")[0] / name, file.read())
+    with (
+        zipfile.ZipFile(_cached(NUMPY, _pip)) as wheel,
+        zipfile.ZipFile(folder / "numpy.zip", "w", zipfile.ZIP_DEFLATED) as lighter,
+    ):
+        for name in wheel.namelist():
+            if "/tests/" not in name and not name.endswith((".pyi", ".h", ".a")):
+                lighter.writestr(name, wheel.read(name))
+
+
+def _npm(package: str) -> list[str]:
+    if not (npm := shutil.which("npm")):
+        raise ValueError(
+            f"The site needs npm, once, to fetch {package}. It comes with Node.js: install that "
+            "from https://nodejs.org or with your package manager, and run this again."
+        )
+    return [npm, "pack", "--loglevel=error", package]
+
+
+def _pip(package: str) -> list[str]:
+    options = ["--quiet", "--no-deps", "--only-binary=:all:", *TARGET]
+    return [sys.executable, "-m", "pip", "download", *options, package]
+
+
+def _cached(package: str, command: Callable[[str], list[str]]) -> Path:
+    """The one file that a command downloads. It is run only the first time."""
+    path = Path(pooch.os_cache("sensorlab"), "web", package)
+    if not path.exists():
+        with tempfile.TemporaryDirectory() as scratch:
+            done = subprocess.run(
+                command(package), cwd=scratch, capture_output=True, text=True, errors="replace"
+            )
+            if done.returncode:
+                raise ValueError(f"Could not fetch {package}:\n{done.stderr.strip()}")
+            write_whole(path, next(Path(scratch).iterdir()).read_bytes())
+    return path
