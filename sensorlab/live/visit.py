@@ -31,27 +31,22 @@ def run(program: str) -> Explorer:
 
 def written(control: Control, value: Any) -> Any:
     """A value as the page and its address hold it. A choice goes by its label."""
-    if control.kind == "several":
-        return [label for label, choice in control.choices.items() if choice in value]
     if control.kind == "menu":
         return next(label for label, choice in control.choices.items() if choice == value)
-    return json.loads(json.dumps(value, default=lambda number: number.item()))
+    return bool(value) if control.kind == "switch" else float(value)
 
 
-def read(control: Control, value: Any) -> Any:
-    """The value that ``written`` wrote. An address may hold anything, so it is checked."""
-    if control.kind in ("menu", "several"):
-        labels = value if control.kind == "several" and isinstance(value, list) else [value]
-        if all(str(label) in control.choices for label in labels):
-            chosen = tuple(control.choices[str(label)] for label in labels)
-            return chosen if control.kind == "several" else chosen[0]
-    elif control.kind == "switch":
-        if isinstance(value, bool):
-            return value
-    elif isinstance(value, int | float) and control.low <= value <= control.high:
-        whole = control.kind == "slider" and isinstance(control.step, int)
-        return round(value) if whole else float(value)
-    raise ValueError(f"{control.label} does not offer {value!r}.")
+def read(controls: Mapping[str, Control], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The values that ``written`` wrote. An address may hold anything, so each is checked."""
+    values = {}
+    for name, given in settings.items():
+        if not (control := controls.get(name)):
+            raise ValueError(f"There is no setting {name!r}.")
+        value = control.choices.get(str(given), given)
+        if not control.offers(value):
+            raise ValueError(f"{control.label} does not offer {given!r}.")
+        values[name] = int(value) if control.whole else value
+    return values
 
 
 def describe(explorer: Explorer) -> dict[str, Any]:
@@ -71,12 +66,14 @@ def describe(explorer: Explorer) -> dict[str, Any]:
 class Visit:
     """One widget on a page. ``answer`` takes and returns JSON. A request's ``want`` is one of:
 
-    - "open", with a ``program`` and its ``settings``;
+    - "open", with a ``program``, its ``settings``, and whether to draw ``upright``;
     - "set", with ``settings``; or "start over", which first goes back to how it opened;
     - "touch" or "frames", as the canvas sends them.
 
     Any may have the ``frame`` that is on show.
     """
+
+    explorer: Explorer
 
     def __init__(self) -> None:
         self._changed: set[str] = set()
@@ -84,7 +81,11 @@ class Visit:
     def answer(self, request: str) -> str:
         reply: dict[str, Any] = {"problem": ""}
         try:
-            self._act(asked := json.loads(request), reply)
+            asked = json.loads(request)
+            if asked["want"] == "open":
+                self._open(asked["program"], asked.get("upright", False))
+                reply["opened"] = True
+            self._act(asked)
             if self._changed:
                 self.explorer.update(set(self._changed))
             reply["scene"] = self.explorer.scene()
@@ -92,39 +93,42 @@ class Visit:
             if asked["want"] == "frames":
                 reply["frames"] = base64.b64encode(pack(self.explorer.frames())).decode()
         except BaseException as error:  # a visitor's exit() must not end the worker
-            if isinstance(error, ModuleNotFoundError):
-                error = ModuleNotFoundError(f"No module named {error.name!r}").with_traceback(
-                    error.__traceback__
-                )
-                error.add_note("This page has NumPy and Python's standard library, and no more.")
+            if isinstance(error, ModuleNotFoundError):  # Pyodide's own note offers an installer
+                error.args = (f"No module named {error.name!r}",)
+                error.msg = error.args[0]
+                error.__notes__ = ["This page has NumPy and Python's own library, and no more."]
             reply["problem"] = mishaps.explain(error)
         if hasattr(self, "explorer"):
-            reply |= describe(self.explorer)
-            now = {name: control["value"] for name, control in reply["controls"].items()}
-            reply["settings"] = {k: v for k, v in now.items() if v != self._opening[k]}
+            reply |= describe(self.explorer) | {"settings": self._settings()}
         return json.dumps(reply)
 
-    def _act(self, request: dict[str, Any], reply: dict[str, Any]) -> None:
-        if request["want"] == "open":
-            opened = run(request["program"])
-            opened.update(set(opened.controls))
-            self._opening = {name: written(c, c.value) for name, c in opened.controls.items()}
-            self.explorer, self._changed, reply["opened"] = opened, set(), True
-        explorer = self.explorer
-        if explorer.timeline and "frame" in request:
-            explorer[explorer.timeline] = request["frame"]
-        if request["want"] == "start over":
-            explorer.let_go()
-            self._set(self._opening)
-        elif request["want"] == "touch":
-            explorer.scene()  # the grips of the frame on show
-            self._changed |= explorer.touched(request)
-        self._set(request.get("settings", {}))
+    def _open(self, program: str, upright: bool) -> None:
+        explorer = run(program)
+        if upright:
+            explorer.size = explorer.upright_size
+        explorer.update(set(explorer.controls))
+        self.explorer, self._changed = explorer, set()
+        self._opening = {name: control.value for name, control in explorer.controls.items()}
 
-    def _set(self, settings: Mapping[str, Any]) -> None:
-        controls = self.explorer.controls
-        for name, value in settings.items():
-            if name not in controls:
-                raise ValueError(f"There is no setting {name!r}.")
-            controls[name].value = read(controls[name], value)
-            self._changed.add(name)
+    def _act(self, request: dict[str, Any]) -> None:
+        explorer = self.explorer
+        values = read(explorer.controls, request.get("settings", {}))
+        if request["want"] == "start over" or (request["want"] == "open" and values):
+            explorer.let_go()
+            values = self._opening | explorer.implied(values)
+        if explorer.timeline and "frame" in request:
+            values |= read(explorer.controls, {explorer.timeline: request["frame"]})
+        for name, value in values.items():
+            explorer[name] = value
+        self._changed |= values.keys()
+        if request["want"] == "touch":
+            if "frame" in request and self._changed <= {explorer.timeline}:
+                explorer.scene()  # the grips of the frame on show
+            self._changed |= explorer.touched(request)
+
+    def _settings(self) -> dict[str, Any]:
+        """What "open" must be given to come to the present state."""
+        explorer = self.explorer
+        moved = {name: explorer[name] for name, v in self._opening.items() if explorer[name] != v}
+        moved |= {k: explorer[k] for k, v in explorer.implied(moved).items() if explorer[k] != v}
+        return {name: written(explorer.controls[name], value) for name, value in moved.items()}

@@ -2,7 +2,7 @@
 
 import { element } from "./screen.js";
 
-function slider({ kind, low, high, step }, change) {
+function slider({ kind, low, high, step, slow }, change) {
   const log = kind === "log";
   const scale = log ? { min: Math.log10(low), max: Math.log10(high), step: 0.1 } : { min: low, max: high, step };
   const input = element("input", { type: "range", ...scale });
@@ -12,11 +12,9 @@ function slider({ kind, low, high, step }, change) {
     const text = far ? value.toExponential(1) : String(Number(value.toPrecision(log ? 3 : 5)));
     output.textContent = input.ariaValueText = text;
   };
-  input.oninput = () => {
-    const value = log ? Math.min(Math.max(10 ** input.value, low), high) : Number(input.value);
-    write(value);
-    change(value);
-  };
+  const read = () => (log ? Math.min(Math.max(10 ** input.value, low), high) : Number(input.value));
+  input.oninput = () => write(read());
+  input.addEventListener(slow ? "change" : "input", () => change(read()));
   const set = (value) => {
     input.value = log ? Math.log10(value) : value;
     write(value);
@@ -35,29 +33,17 @@ function checkbox(_, change) {
   return { parts: [input], set: (value) => (input.checked = value) };
 }
 
-function several({ choices }, change) {
-  const report = () => change(choices.filter((_, i) => boxes[i].parts[0].checked));
-  const boxes = choices.map(() => checkbox(null, report));
-  return {
-    parts: boxes.map((box, i) => element("label", {}, ...box.parts, choices[i])),
-    set: (value) => boxes.forEach((box, i) => box.set(value.includes(choices[i]))),
-  };
-}
-
-const KINDS = { slider, log: slider, menu, switch: checkbox, several };
+const KINDS = { slider, log: slider, menu, switch: checkbox };
 
 // The element for a control, whose show(control) brings it up to date.
 export function controlElement(name, control, change) {
   const { parts, set } = KINDS[control.kind](control, change);
-  const made =
-    control.kind === "several"
-      ? element("fieldset", {}, element("legend", {}, `${control.label}:`), ...parts)
-      : element("label", {}, control.label, ...parts);
+  const made = element("label", {}, control.label, ...parts);
   made.dataset.control = name;
   made.show = ({ value, shown, enabled }) => {
     set(value);
     made.hidden = !shown;
-    for (const input of made.querySelectorAll("input, select")) input.disabled = !enabled;
+    parts[0].disabled = !enabled;
   };
   return made;
 }

@@ -75,12 +75,14 @@ export class LiveWidget {
   constructor(root, film, address) {
     Object.assign(this, { root, film, address, program: film.program });
     this.screen = new Screen((message) => this.answer(message));
-    this.timeline = film.timeline;
+    this.upright = root.clientWidth < 560;
   }
 
   async start() {
-    const { size, alt, takes, controls } = this.film;
-    await this.screen.show({ size, alt, ...(await recorded(takes[0])) });
+    const opening = this.upright ? this.film.upright : this.film.wide;
+    const { size, alt, controls } = opening;
+    this.timeline = opening.timeline;
+    await this.screen.show({ size, alt, ...(await recorded(opening)) });
     this.build();
     this.showControls(controls);
     this.follow();
@@ -201,11 +203,11 @@ export class LiveWidget {
 
   // The canvas's own requests. Playing the recording needs no Python.
   async answer(message) {
-    if (message.want === "touch") this.frame = message.frame;
+    if (message.want === "touch" && this.timeline.name) this.frame = message.frame;
     if (message.grip || message.want === "frames") return this.request(message);
-    if (!this.opened) return;
+    if (this.frame === undefined || this.arrived) return;
     this.settings[this.timeline.name] = this.frame;
-    if (!this.screen.get("frames").length) await this.request({ want: "set" });
+    this.remember();
   }
 
   // ---- Talking to Python
@@ -232,8 +234,9 @@ export class LiveWidget {
         request = { want: "open", program: this.program, settings: this.settings, unseen: true };
       }
       const fresh = request.want === "start over" || (request.want === "open" && !request.unseen);
-      if (fresh) this.frame = undefined;
-      const reply = await python.ask(this.address.widget, { frame: this.frame, ...request });
+      const frame = fresh ? undefined : this.frame; // where the visitor has since played to
+      this.frame = undefined;
+      const reply = await python.ask(this.address.widget, { ...request, frame, upright: this.upright });
       this.take(request, reply, changes);
       if (reply.failure || (request.unseen && !reply.opened)) this.queue = [];
       if (this.queue.length && request.unseen) continue;
@@ -258,6 +261,10 @@ export class LiveWidget {
     [this.timeline, this.settings] = [reply.timeline, reply.settings];
     if (reply.scene) Object.assign(changes, { size: reply.size, alt: reply.alt, scene: reply.scene });
     changes.timeline = reply.timeline;
-    if (!this.arrived) this.address.write(this.settings, this.program !== this.film.program && this.program);
+    if (!this.arrived) this.remember();
+  }
+
+  remember() {
+    this.address.write(this.settings, this.program !== this.film.program && this.program);
   }
 }

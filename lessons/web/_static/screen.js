@@ -73,9 +73,5 @@ export class Screen {
     const el = element("div");
     this.element.replaceChildren(el);
     this.close = await canvas.render({ model: this, el });
-    const stage = el.querySelector(".stage");
-    const pane = element("div", { className: "window" });
-    stage.replaceWith(pane);
-    pane.append(stage, element("div", { className: "swipe" }, "Swipe the picture to see the rest."));
   }
 }

@@ -19,6 +19,10 @@ async function stepped(root, { size, alt, takes }) {
   };
   const buttons = takes.map((take) => element("button", { onclick: () => choose(take) }, take.label));
   await choose(takes[0]);
+  const stage = screen.element.querySelector(".stage");
+  const pane = element("div", { className: "window" });
+  stage.replaceWith(pane);
+  pane.append(stage, element("div", { className: "swipe" }, "Swipe the picture to see the rest."));
   const link = element("a", { href: "index.html#get-the-course" }, "the notebook");
   root.replaceChildren(
     element("div", { className: "row buttons", hidden: takes.length < 2 }, ...buttons),

@@ -5,8 +5,10 @@ import html
 import inspect
 import io
 import json
+import sys
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
@@ -14,7 +16,8 @@ from PIL import Image
 from sensorlab.course.carrying import needed, statements
 from sensorlab.files import write_whole
 from sensorlab.live import visit
-from sensorlab.live.scenes import Scene, pack
+from sensorlab.live.scenes import pack
+from sensorlab.widgets.live_panel import LivePanel
 from sensorlab.widgets.panel import Panel
 
 #: Where the recordings lie, from the site's root.
@@ -42,8 +45,7 @@ class Film:
         """A still picture, which the page replaces with the widget."""
         panel = self.panel
         still = self._save(_webp(panel.picture.value), "webp")
-        about = {"size": panel.canvas.size, "alt": panel.alt}
-        about |= self._live() if hasattr(panel, "explorer") else self._stepped()
+        about = self._live() if isinstance(panel, LivePanel) else self._stepped()
         address = self._save(json.dumps(about).encode(), "json")
         width, height = panel.canvas.size
         return (
@@ -61,40 +63,47 @@ class Film:
             panel.start_over(**settings)
             takes.append(self._take(label))
         panel.start_over()
-        return {"takes": takes}
+        return {"size": panel.canvas.size, "alt": panel.alt, "takes": takes}
 
     def _live(self) -> dict[str, Any]:
-        """The opening take, and the program that makes the same explorer in the page."""
+        """The program that makes the same explorer in the page, and how it opens there."""
         panel = self.panel
+        code = program(type(panel.explorer), panel.arguments, self.history)
         controls = panel.explorer.controls
         tries = {
             label: {name: visit.written(controls[name], value) for name, value in settings.items()}
             for label, settings in panel.tries.items()
         }
-        return {
-            "takes": [self._take("At the start", keep_grips=True)],
-            "program": program(type(panel.explorer), panel.arguments, self.history),
-            **visit.describe(panel.explorer),
-            "shown": list(panel._shown),
-            "tries": tries,
-        }
+        shapes = {"wide": self._opening(code, False), "upright": self._opening(code, True)}
+        return {"program": code, "shown": list(panel._shown), "tries": tries} | shapes
 
-    def _take(self, label: str, keep_grips: bool = False) -> dict[str, Any]:
-        def offered(scene: Scene) -> Scene:
-            return scene if keep_grips else scene | {"grips": {}}
+    def _opening(self, code: str, upright: bool) -> dict[str, Any]:
+        """Run the program as the page will: with the solved mylab, and without SciPy."""
+        session = visit.Visit()
+        path = [*sys.path, str(self.stage / "_static" / "sensorlab.zip")]
+        with patch.dict(sys.modules, scipy=None), patch.object(sys, "path", path):
+            request = {"want": "open", "program": code, "upright": upright}
+            reply = json.loads(session.answer(json.dumps(request)))
+        if reply["problem"]:
+            raise ValueError(f"A web page cannot run this widget. {reply['problem']}")
+        if reply["timeline"]:
+            reply["frames"] = self._save(pack(session.explorer.frames()), "bin")
+        return reply
 
+    def _take(self, label: str) -> dict[str, Any]:
+        """The panel as it stands, without its grips: nothing in the page could answer them."""
         panel, canvas = self.panel, self.panel.canvas
-        take = {"label": label, "scene": offered(canvas.scene), "timeline": canvas.timeline}
+        take = {"label": label, "scene": canvas.scene | {"grips": {}}, "timeline": canvas.timeline}
+        take["background"] = self._save(_webp(canvas.background), "webp")
         named = {*panel._shown, *(name for settings in panel.tries.values() for name in settings)}
         take["settings"] = [
             _reading(control)
             for name, control in panel.controls.items()
             if name in named and name != panel.timeline and control.layout.display != "none"
         ]
-        if canvas.background:
-            take["background"] = self._save(_webp(canvas.background), "webp")
         if panel.timeline:
-            take["frames"] = self._save(pack([*map(offered, panel.frames())]), "bin")
+            scenes = [scene | {"grips": {}} for scene in panel.frames()]
+            take["frames"] = self._save(pack(scenes), "bin")
         return take
 
     def _save(self, content: bytes, suffix: str) -> str:
@@ -128,7 +137,7 @@ def program(explorer: type, arguments: dict[str, Any], history: list[str]) -> st
     given = [
         f"{name}={spell(value)}"
         for name, value in arguments.items()
-        if value is not defaults.get(name, ...)
+        if repr(value) != repr(defaults.get(name, ...))
     ]
     call = f"{explorer.__name__}({', '.join(given)})"
     earlier = [s for cell in history for s in statements(cell)]

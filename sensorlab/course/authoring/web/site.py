@@ -7,6 +7,7 @@ import sys
 import tempfile
 import zipfile
 from pathlib import Path
+from typing import Any, cast
 
 import lazy_loader
 import nbformat
@@ -19,7 +20,7 @@ from sensorlab.course.authoring.web.pages import filmed, for_the_web
 from sensorlab.course.authoring.web.supplies import supply
 from sensorlab.course.build import write_mylab
 from sensorlab.course.source import Source
-from sensorlab.live.tables import TABLES
+from sensorlab.live.tables import tables
 
 PACKAGE = Path(sensorlab.__file__).parent
 #: What a student needs of the project. A site is public, so no folder is taken whole.
@@ -71,8 +72,8 @@ def _pack_python(sources: list[Path], path: Path) -> None:
                 name = file.relative_to(package.parent)
                 if not {"course", "plots", "widgets", "_shipped"} & {*name.parts}:
                     archive.write(file, name)
-        np.savez(tables := io.BytesIO(), **TABLES)
-        archive.writestr("tables.npz", tables.getvalue())
+        np.savez(arrays := io.BytesIO(), **cast(Any, tables()))
+        archive.writestr("tables.npz", arrays.getvalue())
 
 
 def _pack_course(root: Path, sources: list[Path], path: Path) -> None:
