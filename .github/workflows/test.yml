@@ -24,6 +24,9 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
           cache-dependency-path: constraints.txt
+      - uses: actions/setup-node@v4 # for npm, which fetches what the web edition serves
+        with:
+          node-version: 22
       - name: Install bubblewrap, and let it make user namespaces
         if: runner.os == 'Linux'
         run: |
