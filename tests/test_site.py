@@ -136,7 +136,9 @@ def run(widget, code):
 
 def test_the_api_page_has_every_documented_name(site):
     api = (site / "api.html").read_text(encoding="utf-8")
-    entries = {name.split(".")[-1] for name in re.findall(r'id="(?:module-)?(sensorlab\.\S+)"', api)}
+    entries = {
+        name.split(".")[-1] for name in re.findall(r'id="(?:module-)?(sensorlab\.\S+)"', api)
+    }
     names = reference.documented(find_sources(ROOT / "lessons"), ROOT.glob("docs/*.md"))
     names = {name.split(".")[-1] for name in names} | {*sensorlab.__all__}
     for package in ["optimize", "physics", "readers", "widgets"]:

@@ -1,5 +1,7 @@
 """Sphinx settings for `sensorlab site`, which copies the built lessons in beside this file."""
 
+import re
+
 project = html_title = "sensorlab"
 copyright = "the sensorlab contributors, MIT licence"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
@@ -28,3 +30,14 @@ html_copy_source = False
 # The site serves MathJax itself. Its menu would load parts that we leave out.
 mathjax_path = "supplies/mathjax/es5/tex-chtml-full.js"
 mathjax3_config = {"options": {"enableMenu": False}}
+
+
+def keep_underscores(app, what, name, thing, options, lines):
+    """In a shape such as (len(soaks_), 3), reStructuredText would take soaks_ for a link."""
+    for i, line in enumerate(lines):
+        if line.startswith((":vartype", ":type", ":rtype")):
+            lines[i] = re.sub(r"(?<=\w)_\b", r"\\_", line)
+
+
+def setup(app):
+    app.connect("autodoc-process-docstring", keep_underscores, priority=600)  # after napoleon

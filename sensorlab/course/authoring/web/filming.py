@@ -121,7 +121,9 @@ def program(explorer: type, arguments: dict[str, Any], history: list[str]) -> st
             return repr(value.tolist())
         if isinstance(value, list | tuple):
             items = ", ".join(map(spell, value))
-            return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+            return (
+                f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+            )
         if isinstance(value, dict):
             return "{" + ", ".join(f"{spell(k)}: {spell(v)}" for k, v in value.items()) + "}"
         if not callable(value):

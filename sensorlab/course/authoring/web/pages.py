@@ -47,7 +47,9 @@ def filmed(path: Path, stage: Path) -> NotebookNode:
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
             if "ename" in output:  # IPython goes on after an error in showing a value
-                raise ValueError(f"{path.name}: {output.ename}: {output.evalue}\nin:\n{cell.source}")
+                raise ValueError(
+                    f"{path.name}: {output.ename}: {output.evalue}\nin:\n{cell.source}"
+                )
     return notebook
 
 
@@ -57,7 +59,9 @@ def for_the_web(notebook: NotebookNode) -> NotebookNode:
     tags = {tag for cell in notebook.cells for tag in cell.metadata.get("tags", [])}
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = _ABOUT_JUPYTER.sub("", cell.source)
+            text = _ABOUT_JUPYTER.sub("", cell.source).replace("```python", "```ipython3")
+            # A link to a heading keeps its capitals in Jupyter, and loses them in Sphinx.
+            cell.source = re.sub(r"(?<=\.ipynb)#[^)]+", lambda anchor: anchor[0].lower(), text)
         else:
             _tidy_outputs(cell)
     if tags & {"exercise", "build"}:

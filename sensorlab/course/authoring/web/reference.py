@@ -36,7 +36,7 @@ def documented(sources: Iterable[Path], documents: Iterable[Path]) -> set[str]:
 
 def completed(page: str, names: Iterable[str]) -> str:
     """The page, and after it a section for the names that its modules do not cover."""
-    covered = []
+    covered = [*map(pkgutil.resolve_name, re.findall(r"autoclass:: (\S+)", page))]
     for module in map(import_module, re.findall(r"automodule:: (\S+)", page)):
         own = [k for k, v in vars(module).items() if inspect.getmodule(v) is module]
         covered += [module, *(getattr(module, name) for name in getattr(module, "__all__", own))]
