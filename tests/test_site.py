@@ -143,7 +143,7 @@ def test_the_api_page_has_every_documented_name(site):
     names = {name.split(".")[-1] for name in names} | {*sensorlab.__all__}
     for package in ["optimize", "physics", "readers", "widgets"]:
         names |= {*import_module(f"sensorlab.{package}").__all__}
-    assert {"stability_limit", "PhysicsModel"} <= names
+    assert {"rmse", "PhysicsModel"} <= names
     assert names - entries == set()
     assert "wheatston" in (site / "searchindex.js").read_text(encoding="utf-8")
 

@@ -129,7 +129,7 @@ export class LiveWidget {
       this.output,
     );
     const buttons = element("div", { className: "row buttons" }, ...tries);
-    this.root.replaceChildren(buttons, this.main, this.screen.element, this.busy, this.more, this.own);
+    this.root.replaceChildren(buttons, this.main, this.screen.element, this.more, this.own, this.busy);
     for (const part of [this.main, this.more, this.own]) part.addEventListener("focusin", () => python.start());
   }
 
@@ -196,9 +196,8 @@ export class LiveWidget {
     const program = this.editor.value;
     const settings = program === this.arrived?.code ? this.arrived.settings : {};
     [this.arrived, this.stranger.hidden, this.output.textContent] = [null, true, ""];
-    if (this.working && python.ready) python.stop(STOPPED); // mended code need not wait for a loop
     this.address.write(settings, program); // so that code which fails survives a reload
-    setTimeout(() => this.change({ want: "open", program, settings }));
+    this.change({ want: "open", program, settings });
   }
 
   // The canvas's own requests. Playing the recording needs no Python.

@@ -55,6 +55,10 @@ export class Screen {
   }
 
   async send(message) {
+    if (message.want === "touch" && this.state.timeline.label) {
+      this.state.timeline = { ...this.state.timeline, value: message.frame };
+      this.emit("change:frames");
+    }
     await this.answer(message);
     this.emit("msg:custom", "answered");
   }
