@@ -75,7 +75,7 @@ class Film:
             for label, settings in panel.tries.items()
         }
         shapes = {"wide": self._opening(code, False), "upright": self._opening(code, True)}
-        return {"program": code, "shown": list(panel._shown), "tries": tries} | shapes
+        return {"program": code, "shown": list(panel._unfolded), "tries": tries} | shapes
 
     def _opening(self, code: str, upright: bool) -> dict[str, Any]:
         """Run the program as the page will: with the solved mylab, and without SciPy."""
@@ -95,7 +95,7 @@ class Film:
         panel, canvas = self.panel, self.panel.canvas
         take = {"label": label, "scene": canvas.scene | {"grips": {}}, "timeline": canvas.timeline}
         take["background"] = self._save(_webp(canvas.background), "webp")
-        named = {*panel._shown, *(name for settings in panel.tries.values() for name in settings)}
+        named = {*panel._unfolded, *(name for settings in panel.tries.values() for name in settings)}
         take["settings"] = [
             _reading(control)
             for name, control in panel.controls.items()

@@ -14,7 +14,7 @@ _UNANSWERED = {"check", "progress"}
 #: What the text says about working JupyterLab: a section, paragraphs, and single sentences.
 _ABOUT_JUPYTER = re.compile(
     r"^## How to work\n(?s:.*?)(?=^## |\Z)"
-    r"|^(?:.+\n)*.*Shift\+Enter.*(?:\n.+)*"
+    r"|^(?:.+\n)*.*(?:Shift\+Enter|Not attempted).*(?:\n.+)*"
     r"|(?:^| )[A-Z](?:[^.!?\n]|\n(?!\n))*?"
     r"(?:Run All|still picture|cells? (?:above )?again|cell says which)[^.]*\.",
     re.M,

@@ -17,7 +17,7 @@ from joblib import Parallel, delayed
 import sensorlab
 from sensorlab.course.authoring.web import reference
 from sensorlab.course.authoring.web.pages import filmed, for_the_web
-from sensorlab.course.authoring.web.supplies import supply
+from sensorlab.course.authoring.web.supplies import precompile, supply
 from sensorlab.course.build import write_mylab
 from sensorlab.course.source import Source
 from sensorlab.live.tables import tables
@@ -43,6 +43,7 @@ def build_site(sources: list[Path], folder: Path) -> None:
         for name in ["canvas.js", "canvas.css"]:
             shutil.copy(PACKAGE / "widgets" / name, static)
         _pack_python(sources, static / "sensorlab.zip")
+        precompile(static)
         _pack_course(root, sources, static / "sensorlab-course.zip")
 
         names = reference.documented(sources, [*root.glob("README.md"), *root.glob("docs/*.md")])

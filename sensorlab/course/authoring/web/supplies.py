@@ -40,13 +40,23 @@ def supply(folder: Path) -> None:
                 lighter.writestr(name, wheel.read(name))
 
 
-def _npm(package: str) -> list[str]:
-    if not (npm := shutil.which("npm")):
+def precompile(static: Path) -> None:
+    """Add bytecode to the site's Python, which nearly halves the time that it takes to start."""
+    script = str(Path(__file__).with_name("precompile.mjs"))
+    _run([_node("node"), script], static, "compile the site's Python")
+
+
+def _node(program: str) -> str:
+    if not (path := shutil.which(program)):
         raise ValueError(
-            f"The site needs npm, once, to fetch {package}. It comes with Node.js: install that "
-            "from https://nodejs.org or with your package manager, and run this again."
+            f"Building the site needs {program}, which comes with Node.js. Install that from "
+            "https://nodejs.org or with your package manager, and run this again."
         )
-    return [npm, "pack", "--loglevel=error", package]
+    return path
+
+
+def _npm(package: str) -> list[str]:
+    return [_node("npm"), "pack", "--loglevel=error", package]
 
 
 def _pip(package: str) -> list[str]:
@@ -59,10 +69,12 @@ def _cached(package: str, command: Callable[[str], list[str]]) -> Path:
     path = Path(pooch.os_cache("sensorlab"), "web", package)
     if not path.exists():
         with tempfile.TemporaryDirectory() as scratch:
-            done = subprocess.run(
-                command(package), cwd=scratch, capture_output=True, text=True, errors="replace"
-            )
-            if done.returncode:
-                raise ValueError(f"Could not fetch {package}:\n{done.stderr.strip()}")
+            _run(command(package), Path(scratch), f"fetch {package}")
             write_whole(path, next(Path(scratch).iterdir()).read_bytes())
     return path
+
+
+def _run(command: list[str], folder: Path, purpose: str) -> None:
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise ValueError(f"Could not {purpose}:\n{done.stderr.strip()[-2000:]}")
