@@ -95,7 +95,10 @@ class Film:
         panel, canvas = self.panel, self.panel.canvas
         take = {"label": label, "scene": canvas.scene | {"grips": {}}, "timeline": canvas.timeline}
         take["background"] = self._save(_webp(canvas.background), "webp")
-        named = {*panel._unfolded, *(name for settings in panel.tries.values() for name in settings)}
+        named = {
+            *panel._unfolded,
+            *(name for settings in panel.tries.values() for name in settings),
+        }
         take["settings"] = [
             _reading(control)
             for name, control in panel.controls.items()
