@@ -19,7 +19,7 @@ def _dots(marker: str, size: float, face: str, edge: str = "white", **more: Any)
 #: The look of each mark, from the bottom layer to the top.
 STYLES: dict[str, dict[str, Any]] = {
     "trail": {"color": "#5555558c", "lw": 0.6},
-    "range (of three)": {"color": TRAIN, "lw": 0.9, "ls": "--"},
+    "three sample ranges": {"color": TRAIN, "lw": 0.9, "ls": "--"},
     "refused jump": {"color": "#555555", "lw": 0.8, "ls": ":"},
     "downhill jump": {"color": MODEL, "lw": 1.3},
     "uphill jump": {"color": TEST, "lw": 1.0, "ls": "--"},
@@ -111,7 +111,7 @@ def marks(
                 "brighter": brighter,
                 "brightest third": brightest,
                 "follows": _strokes(z, z[record["leaders"]]),
-                "range (of three)": _strokes(*ranges),
+                "three sample ranges": _strokes(*ranges),
             }
         case _:
             drawn = {"point": z, "earlier points": np.concatenate([s.positions for s in past])}
