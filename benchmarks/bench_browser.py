@@ -50,7 +50,7 @@ def run():
         yield Row("A scrub, with the kernel busy", float(np.median(scrubs)), limit=1 / 60)
         page.wait_for_timeout(4000)
 
-        box = page.get_by_role("application", name="optimum").bounding_box()
+        box = page.locator("[data-grip=optimum]").bounding_box()
         x, y, steps = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, []
         page.mouse.move(x, y)
         page.mouse.down()

@@ -25,10 +25,18 @@ def picture(panel):
     return panel.canvas.background, panel.canvas.scene["shapes"]
 
 
+def painted(scene):
+    """A scene without the empty shapes that only mark where others glide to."""
+    return scene | {"shapes": [shape for shape in scene["shapes"] if shape.get("codes") != ""]}
+
+
 def moves_the_picture(panel, control):
     start, before = control.value, picture(panel)
     moved = False
-    for value in ends(control):
+    between = range(control.min, control.max, 3)[:5] if isinstance(control, w.IntSlider) else []
+    for value in [*ends(control), *between]:
+        if moved and value not in ends(control):
+            break
         control.value = value
         moved |= picture(panel) != before
     control.value = start
@@ -36,12 +44,13 @@ def moves_the_picture(panel, control):
 
 
 def settings_that_may_wake_a_control(panel):
-    """The opening ones, then each choice of each menu and switch, late in any timeline."""
-    late = {panel.timeline: panel.controls[panel.timeline].max // 2} if panel.timeline else {}
-    yield late
+    """The opening ones, then each choice of each menu and switch; mid-way in a timeline, and last."""
+    time = panel.controls.get(panel.timeline)
+    moments = [{panel.timeline: value} for value in (time.max // 2, time.max)] if time else [{}]
+    yield from moments
     for name, control in panel.controls.items():
-        if not hasattr(control, "max") and not isinstance(control, w.SelectMultiple):
-            yield from ({name: value} | late for value in ends(control))
+        if not hasattr(control, "max"):
+            yield from ({name: value} | moments[0] for value in ends(control))
 
 
 @pytest.mark.filterwarnings("error")
@@ -51,10 +60,12 @@ def test_each_single_control_changes_the_picture(name):
     data, _ = panel._repr_mimebundle_()
     assert {"image/png", "application/vnd.jupyter.widget-view+json"} <= set(data)
     idle = {key: control for key, control in panel.controls.items() if ends(control)}
-    every = dict(idle)
+    every, opening = dict(idle), {key: panel[key] for key in idle}
     for settings in settings_that_may_wake_a_control(panel):
         for key, control in list(idle.items()):
-            panel.start_over(**settings)
+            if any(panel[other] != value for other, value in (opening | settings).items()):
+                panel.start_over()
+                panel.set(**settings)
             offered = control.layout.display != "none" and not control.disabled
             if offered and moves_the_picture(panel, control):
                 del idle[key]
@@ -91,5 +102,5 @@ def test_a_timelines_frames_are_what_its_slider_shows(name):
         assert len(frames) == time.max - time.min + 1
         for value in (time.max, time.min, time.min + 1):
             time.value = value
-            assert frames[value - time.min] == panel.canvas.scene
+            assert painted(frames[value - time.min]) == painted(panel.canvas.scene)
         assert panel.canvas.background is background

@@ -23,6 +23,20 @@ function trace(path, codes, xy, dx = 0, dy = 0) {
   }
 }
 
+// Each stamp of a marker, or each unbroken stretch of a line. Many short strokes are painted
+// several times faster than one that crosses itself.
+function* pieces({ marker, codes, fill }, xy) {
+  if (marker) {
+    for (let i = 0; i < xy.length; i += 2)
+      yield [marker.codes, marker.xy, xy[i] / 10, xy[i + 1] / 10];
+  } else if (fill) {
+    yield [codes, xy];
+  } else {
+    for (const { 0: run, index } of codes.matchAll(/M[^M]*/g))
+      yield [run, xy.slice(2 * index, 2 * (index + run.length))];
+  }
+}
+
 function paintShape(pen, shape, xy) {
   pen.save();
   if (shape.clip) {
@@ -43,14 +57,14 @@ function paintShape(pen, shape, xy) {
   } else {
     pen.fillStyle = shape.fill;
     pen.strokeStyle = shape.stroke;
-    pen.lineWidth = shape.width;
+    // A tangle of fine lines is painted many times faster at one pixel of the screen.
+    const tangle = !shape.marker && shape.width < 1 && xy.length > 200;
+    pen.lineWidth = tangle ? Math.min(shape.width, 1 / pen.getTransform().a) : shape.width;
     if (shape.stroke) [pen.lineCap, pen.lineJoin] = [shape.cap, shape.join];
     pen.setLineDash(shape.dash ?? []);
-    const outline = shape.marker ?? { codes: shape.codes, xy };
-    const places = shape.marker ? xy : [0, 0];
-    for (let i = 0; i < places.length; i += 2) {
+    for (const [codes, points, dx, dy] of pieces(shape, xy)) {
       pen.beginPath();
-      trace(pen, outline.codes, outline.xy, places[i] / 10, places[i + 1] / 10);
+      trace(pen, codes, points, dx, dy);
       if (shape.fill) pen.fill();
       if (shape.stroke) pen.stroke();
     }
@@ -178,16 +192,12 @@ class View {
   paint() {
     if (!this.scene) return;
     const [scene, next, share] = this.current();
-    const pen = this.canvas.getContext("2d", { alpha: false });
-    const scale = this.canvas.width / this.width;
-    pen.setTransform(1, 0, 0, 1, 0, 0);
-    const whole = [0, 0, this.canvas.width, this.canvas.height];
-    pen.fillStyle = "white";
-    if (this.background) pen.drawImage(this.background, ...whole);
-    else pen.fillRect(...whole);
-    pen.setTransform(scale, 0, 0, -scale, 0, this.canvas.height);
     const eased = share * share * (3 - 2 * share);
-    for (const shape of scene.shapes) paintShape(pen, shape, glided(shape, next, eased));
+    const places = scene.shapes.map((shape) => glided(shape, next, eased));
+    const firstMoving = places.findIndex((xy, i) => xy !== scene.shapes[i].xy);
+    const still = scene.shapes.slice(0, Math.max(firstMoving, 0));
+    const pen = this.penOver(this.canvas, this.underlay(still));
+    for (let i = still.length; i < places.length; i++) paintShape(pen, scene.shapes[i], places[i]);
     for (const grip of Object.values(scene.grips)) if (grip.kind === "drag") paintHalos(pen, grip);
 
     const frame = this.frames ? Math.floor(this.time) : this.loaded.timeline.value;
@@ -201,6 +211,32 @@ class View {
     }
     this.showState();
     this.el.dispatchEvent(new CustomEvent("painted", { bubbles: true }));
+  }
+
+  // Covers a canvas with a picture, or with white, and returns a pen in the figure's pixels.
+  penOver(canvas, picture) {
+    const pen = canvas.getContext("2d", { alpha: false });
+    const scale = canvas.width / this.width;
+    pen.setTransform(1, 0, 0, 1, 0, 0);
+    pen.fillStyle = "white";
+    if (picture) pen.drawImage(picture, 0, 0, canvas.width, canvas.height);
+    else pen.fillRect(0, 0, canvas.width, canvas.height);
+    pen.setTransform(scale, 0, 0, -scale, 0, canvas.height);
+    return pen;
+  }
+
+  // The background with these shapes on it. It is kept while they and the canvas stay the same.
+  underlay(shapes) {
+    const { width, height } = this.canvas;
+    const key = [width, this.background, ...shapes];
+    if (key.length !== this.under?.key.length || key.some((part, i) => part !== this.under.key[i])) {
+      const canvas = this.under?.canvas ?? document.createElement("canvas");
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      const pen = this.penOver(canvas, this.background);
+      for (const shape of shapes) paintShape(pen, shape, shape.xy);
+      this.under = { key, canvas };
+    }
+    return this.under.canvas;
   }
 
   showState() {

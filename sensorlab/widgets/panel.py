@@ -63,7 +63,8 @@ class Panel:
         self.grips: dict[str, Grip] = {}
         self.tries: dict[str, dict[str, Any]] = {}
         self._opening = {name: control.value for name, control in controls.items()}
-        self._changed, self._holding, self._instead = set(controls), False, {}
+        self._changed, self._holding = set(controls), False
+        self._instead: dict[str, int] = {}  # the timeline's value while its frames are made
         width, height = (round(DPI * inches) for inches in self.size)
         watched = [c.model_id for name, c in controls.items() if name != self.timeline]
         self.canvas = Canvas(size=[width, height], alt=self.alt, watched=watched)
@@ -270,7 +271,9 @@ class Panel:
             self.touch(message["grip"], *index, *place)
 
     def _buttons(self) -> list[w.Widget]:
-        tries = self.tries | ({"Start over": {}} if self.tries or self.grips else {})
+        tries = dict(self.tries)
+        if self.tries or self.grips:
+            tries["Start over"] = {}
         buttons = []
         for label, settings in tries.items():
             button = w.Button(description=label, layout={"width": "auto"})

@@ -78,7 +78,7 @@ class Recorder(RendererBase):
             look["cap"] = gc.get_capstyle().replace("projecting", "square")
             look["join"] = gc.get_joinstyle()
             if (dashes := gc.get_dashes()[1]) is not None:
-                look["dash"] = [round(self.points_to_pixels(dash), 2) for dash in dashes]
+                look["dash"] = self.points_to_pixels(np.asarray(dashes)).round(2).tolist()
         return look
 
     def points_to_pixels(self, points: Any) -> Any:
