@@ -89,6 +89,8 @@ def test_the_glowworm_steps_where_gso_moves_it():
         shown = [float(odds.get_text().rstrip(" %") or 0) for odds in panel.odds]
         assert np.allclose(shown, 100 * lead / (lead.sum() or 1), atol=0.5)
         assert ("stays" in panel.readout.value) == (not lead.any())
+        left, right = panel.winner.get_xdata()
+        assert left <= panel.pointer.get_xdata()[0] <= right or not lead.any()
         stays += not lead.any()
     assert 0 < stays < 12
 

@@ -1,5 +1,6 @@
 """Lesson 09: how one glowworm chooses whom to follow."""
 
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from sensorlab.widgets.walkthrough import Stage, Walkthrough, strokes
 #: In this box GSO's lengths are the map's own. The map shows a strip of it.
 BOX = np.array([(-1.0, 1.0), (-1.0, 1.0)])
 STRIP = 0.54
+#: The ends of the bar that the neighbours share out, and its height on the map.
+BAR, BAR_HEIGHT = (0.35, 0.95), -0.48
 
 
 def two_valleys(z: np.ndarray) -> np.ndarray:
@@ -51,6 +54,9 @@ class GlowwormStep(Walkthrough):
         ax.add_artist(self.cue(self.circle, 2))
         self.links = self.line(3, "-", lw=1.5)
         self.chosen = self.line(4, "o", ms=27, mfc="none", mew=2.5)
+        self.shares = self.line(3, "|-", lw=4, ms=13, mew=1.5, solid_capstyle="butt")
+        self.winner = self.line(4, "-", lw=4, solid_capstyle="butt")
+        self.pointer = self.line(4, "v", ms=9)
         self.step = self.arrow(5)
         self.worms = [self.line(1, "o", mec=plots.INK, zorder=5) for _ in self.points]
         self.worms[0].set_markeredgewidth(2.5)
@@ -63,6 +69,7 @@ class GlowwormStep(Walkthrough):
         z, reach = self.points[0], self["reach"]
         start = self.points.clip(*BOX.T)
         worms = GSO(BOX, len(start), self["seed"], start=start, step=self["step"], reach=reach)
+        r = deepcopy(worms.rng).random()  # the number that ours is about to draw
         worms.tell(two_valleys(start))
         B, self.leader = worms.B, worms.leaders[0]
         self.chances = chances = attraction(start, B, worms.details["radii"])[0]
@@ -78,6 +85,7 @@ class GlowwormStep(Walkthrough):
         self.links.set_data(strokes(z, self.points[chances > 0]))
         self.chosen.set_data(self.points[[self.leader] if self.leader else []].T)
         self.step.set_positions(z, self.landing)
+        self._share_out(chances, r)
 
         seen = np.count_nonzero(np.linalg.norm(start[1:] - z, axis=1) < reach)
         lines = [
@@ -96,12 +104,20 @@ class GlowwormStep(Walkthrough):
         return [
             *lines,
             f"Its neighbours are the brighter ones among them. They lead it by {leads}, and each "
-            "one's probability is its share of the total.",
-            f"A random number picks the one in the pink ring, whose chance was "
-            f"{100 * chances[self.leader]:.0f} %.",
+            "one's probability is its share of the total. The bar is cut into those shares.",
+            f"A random number, {r:.2f}, points along the bar. It picks the glowworm in the pink "
+            f"ring, whose chance was {100 * chances[self.leader]:.0f} %.",
             f"It steps s = {self['step']:g} towards the chosen neighbour, however far away or "
             "bright that one is.",
         ]
+
+    def _share_out(self, chances: np.ndarray, r: float) -> None:
+        """Cut a bar into the neighbours' shares, and point at it with the random number."""
+        edges = np.interp([0, *chances.cumsum()], (0, 1), BAR)
+        height = BAR_HEIGHT if self.leader else np.nan
+        self.shares.set_data(edges, np.full(len(edges), height))
+        self.winner.set_data(edges[self.leader : self.leader + 2], [height] * 2)
+        self.pointer.set_data([np.interp(r, (0, 1), BAR)], [height + 0.05])
 
 
 def glowworm_step(**settings: Any) -> GlowwormStep:
