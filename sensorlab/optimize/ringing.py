@@ -9,8 +9,8 @@ MODES = 3
 class Ringing:
     """A simulated sensor rings after a step in pressure. Called, it scores guesses at its modes.
 
-    The record is three lightly damped modes, each a · exp(−λt) · cos(2πft), and Gaussian noise. A
-    point of the search is (f₁, f₂, f₃, λ₁, λ₂, λ₃), in kHz and per millisecond. Its value is the
+    The record is three lightly damped modes, each a · exp(−δt) · cos(2πνt), and Gaussian noise. A
+    point of the search is (ν₁, ν₂, ν₃, δ₁, δ₂, δ₃), in kHz and per millisecond. Its value is the
     RMS residual in Pa, once least squares has chosen each mode's amplitude and phase.
 
     Parameters
