@@ -1,7 +1,6 @@
-"""The widgets of lessons 12 to 15: every control shows, and the planner answers to clicks."""
+"""What is particular to the widgets of lessons 12 to 14."""
 
 import numpy as np
-import pytest
 
 from sensorlab import load_calibration, widgets
 from sensorlab.widgets.planner import only
@@ -9,24 +8,6 @@ from sensorlab.widgets.planner import only
 
 def shown(panel):
     return panel.canvas.background, panel.canvas.scene["shapes"]
-
-
-@pytest.mark.parametrize(
-    ("name", "moves"),
-    [
-        ("error_map_explorer", {"run": 1, "test": "random", "method": "polynomial"}),
-        ("soak_planner", {key: not on for key, on in only(10, 20, 27, 35).items()}),
-        ("forecast_explorer", {"window": 17, "noise": 30, "method": "last-value"}),
-        ("forecast_explorer", {"case": "length grating"}),
-        ("calibration_inspector", {"certificate": "60", "model": "polynomial"}),
-    ],
-)
-def test_each_control_alone_changes_the_picture(name, moves):
-    panel = getattr(widgets, name)()
-    for control, value in moves.items():
-        before = shown(panel)
-        panel.set(**{control: value})
-        assert shown(panel) != before, control
 
 
 def test_the_run_can_be_moved_only_where_it_matters():
@@ -53,3 +34,16 @@ def test_a_click_on_a_box_or_a_marker_takes_that_soak_in_or_out():
     panel.touch("soak", 0)
     assert list(panel.ticks.get_xdata()) == [-20] and "at least two" in panel.readout.value
     assert panel.canvas.background is background
+
+
+def test_the_planner_marks_where_its_curve_leaves_the_chart():
+    panel = widgets.soak_planner()
+    assert not len(panel.beyond.get_xdata())
+    panel.set(**only(-20, -10))
+    assert 70 in panel.beyond.get_xdata() and -20 not in panel.beyond.get_xdata()
+
+
+def test_the_window_on_show_ends_just_before_the_test():
+    panel = widgets.forecast_explorer()
+    panel.set(window=3)
+    assert list(panel.window.get_xdata()) == [137, 138, 139]

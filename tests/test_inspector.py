@@ -69,6 +69,7 @@ def test_a_point_that_was_left_out_is_on_show_and_in_every_record(panel):
     point = f"10 °C and 600 N (output {outputs[1, 3]:.0f})"
     assert point in report and point in panel.findings.value and "None stands out" not in report
     assert "reference 600" in json.dumps(json.loads(model)["notes"])
+    assert "off the scale: as far as 4.3 %" in panel.beyond.get_text()  # 9000 / 210 N of 1000
     assert list(panel.rings.get_xdata()) == [600] and np.isfinite(panel.rings.get_ydata()).all()
 
 
@@ -76,7 +77,9 @@ def test_any_certificate_can_be_given_for_an_upload_and_reaches_the_report(panel
     assert "reference" in panel.result.budget.missing  # not the simulated file's certificate
     typed = {"0.25 %": 2.5, "0,008% FS": 0.08, "± 0.4 N": 0.4, "3e-2": 0.03, " 7 ": 7}
     for text, newtons in typed.items():
+        before = panel.canvas.background
         panel.set(certificate=text)
+        assert panel.canvas.background != before
         assert panel.result.budget["reference"] == pytest.approx(newtons / 2)
     assert "The certificate's 7, divided by 2." in saved(panel.save()[0])
     panel.set(file="simulated bench")

@@ -88,6 +88,15 @@ def both_ways(
     for ax, points in [(left, (outputs, loads)), (right, (loads, outputs))]:
         ax.plot(span, span, "--", color=plots.GREY, label="the truth")
         ax.plot(*points, "o", color=plots.TRAIN, mfc="none", label="simulated points")
+        low = np.array(points)[:, loads == loads.min()]
+        close = ax.inset_axes(
+            (0.68, 0.1, 0.3, 0.38), xticks=[], yticks=[], xlim=(-6, 6), ylim=(-6, 6)
+        )
+        close.plot(*ax.lines[0].get_data(), color=plots.MODEL)
+        close.plot(span, span, "--", color=plots.GREY)
+        close.plot(*low, "o", color=plots.TRAIN, mfc="none")
+        close.spines[:].set_visible(True)
+        close.set_xlabel("close to zero", fontsize=9, labelpad=2)
     left.set(title="The load as a function of the output", xlabel="Output (%)", ylabel="Load (%)")
     right.set(title="The output as a function of the load", xlabel="Load (%)", ylabel="Output (%)")
     left.legend()

@@ -34,8 +34,24 @@ def causes(cases: Sequence[ErrorSequence]) -> Figure:
             bottom.text(2, ceiling + 0.1 * gap, name, fontsize=9, va="bottom")
             ceiling -= np.ptp(part) + gap
         bottom.set(xlabel="Sample j", ylabel="Causes, on one scale", yticks=[])
+        bottom.yaxis.labelpad = 10
         bottom.set_ylim(ceiling + gap / 2, gap)
         _scale_bar(bottom, gap, case.unit)
+    return fig
+
+
+def staircase(rows: int = 6) -> Figure:
+    """Which rows each fit learns from and predicts, in leave-one-out and in forward validation."""
+    fig, axes = plots.figure(1, 2, size=(7.4, 2.7), sharey=True)
+    fit, row = np.indices((rows, rows))
+    schemes = {"Leave one out": (row != fit, fit >= 0), "Forward": (row < fit, fit > 0)}
+    for ax, (title, (fitted, made)) in zip(axes, schemes.items(), strict=True):
+        ax.plot(row[fitted], fit[fitted], "o", color=plots.TRAIN, ms=9, label="fitted")
+        predicted = made & (row == fit)
+        ax.plot(row[predicted], fit[predicted], "s", color=plots.TEST, ms=9, label="predicted")
+        ax.set(title=title, xlabel="Row, in order of time", ylim=(rows - 0.4, -0.6))
+    axes[0].set(ylabel="The fit for row", yticks=range(rows))
+    fig.legend(handles=axes[0].lines, loc="outside right center")
     return fig
 
 

@@ -126,9 +126,12 @@ class Inspector(Panel):
         self.right.set_position((0.68, 0.18, 0.3, 0.72))
         self.left.locator_params("x", nbins=5)
         self.right.locator_params("x", nbins=4)
+        self.left.margins(y=0.12)
         self.left.axhline(0, color=plots.GREY, lw=0.8)
         self.dots = {s: self.left.plot([], [], ls="", alpha=0.7, **SWEEPS[s])[0] for s in SWEEPS}
         (self.rings,) = self.left.plot([], [], ms=13, **RING)
+        self.beyond = self.left.text(0.01, 0.01, "", size=9, transform=self.left.transAxes)
+        self.beyond.set_color(plots.MARK)
         self.key = self.left.legend(
             ncols=2, loc="lower right", bbox_to_anchor=(1, 0.97), handletextpad=0
         )
@@ -193,6 +196,9 @@ class Inspector(Panel):
         edge = 1.3 * np.nanmax(np.abs(errors))  # a wild point must not flatten the others
         strays = 100 * result.residuals[~sound] / run.full_scale
         self.rings.set_data(run.y[~sound], strays.clip(-edge, edge))
+        far = strays[np.abs(strays) > edge]
+        worst = plots.signed(float(f"{max(far, key=abs, default=0):.2g}"))
+        self.beyond.set_text(f"○ off the scale: as far as {worst} %" if len(far) else "")
         self.key.set_visible(run.direction is not None)
         kind = "Left-out errors" if tested else "Training errors"
         self.left.set_title(kind + " (simulated)" * run.source.startswith("simulated"))

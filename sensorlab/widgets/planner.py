@@ -11,7 +11,7 @@ from sensorlab.widgets.grips import Grip
 from sensorlab.widgets.panel import Panel, moving
 
 HOURS_A_SOAK = 3  # as in Li's calibration
-CEILING = 6000  # Pa: the top of the plot
+CEILING = 10_000  # Pa: the top of the plot
 BOXES = 0.3  # Pa: the height of the row of boxes, below any error
 
 
@@ -36,7 +36,9 @@ class SoakPlanner(Panel):
         self.trained = moving(ax, "o", plots.TRAIN, ms=7, label="found at a chosen soak")
         self.held_out = moving(ax, "s", plots.TEST, ms=7, label="found at a soak left out")
         self.off_scale = moving(ax, "^", plots.TEST, ms=8, clip_on=False, label="off the scale")
-        self.off_scale.set_in_layout(False)
+        self.beyond = moving(ax, "^", plots.MODEL, ms=5, clip_on=False)  # the curve, off the scale
+        for line in (self.off_scale, self.beyond):
+            line.set_in_layout(False)
         ax.set(xlabel="Temperature (°C)", xlim=(-23, 73), xticks=self.run.soaks)
         ax.set(ylabel="RMS error (Pa)", yscale="log", ylim=(BOXES / 2, CEILING))
         ax.yaxis.set_major_formatter("{x:,g}")
@@ -58,7 +60,7 @@ class SoakPlanner(Panel):
         row = np.full(len(soaks), BOXES)
         self.ticks.set_data(soaks[chosen], row[chosen])
         self.targets.set_data(soaks, row)
-        for line in (self.expected, self.trained, self.held_out, self.off_scale):
+        for line in (self.expected, self.trained, self.held_out, self.off_scale, self.beyond):
             line.set_visible(chosen.sum() >= 2)
         if chosen.sum() < 2:
             return "Choose at least two temperatures: one soak says nothing about drift."
@@ -68,6 +70,8 @@ class SoakPlanner(Panel):
         errors = self.run.y - model.predict(self.run.X)
         found = _rms(errors, len(soaks))
         self.expected.set_data(self.temperatures, expected)
+        above = self.temperatures[::6][expected[::6] > CEILING]
+        self.beyond.set_data(above, np.full(len(above), CEILING))
         self.trained.set_data(soaks[chosen], found[chosen])
         high = found > CEILING
         self.held_out.set_data(soaks[~chosen & ~high], found[~chosen & ~high])
