@@ -65,8 +65,9 @@ class ForecastExplorer(Panel):
         top.plot(series, color=plots.INK, linewidth=0.9, label="error")
         bottom.plot(np.arange(1, len(series)), steps, color="#c4c4c4", label="last value")
         self.estimates = moving(top, ".", plots.MODEL, ms=4, label="prediction")
-        look = {"lw": 7, "alpha": 0.3, "solid_capstyle": "round", "label": "first test window"}
+        look: dict = {"lw": 7, "alpha": 0.3, "label": "first test window"}
         self.window = moving(top, "-o", plots.TRAIN, ms=7, mew=0, markevery=[-1], **look)
+        self.window.set_solid_capstyle("round")
         self.residuals = moving(bottom, ".-", plots.MODEL, ms=4, lw=0.8, label="this method")
         margin, limit = 0.3 * np.ptp(series), 5 * steps.std()
         top.set(title=case.name, ylabel=f"Error ({case.unit})")
