@@ -259,6 +259,8 @@ def test_a_visitors_code_waits_for_run_explains_errors_and_can_be_stopped(visit,
         run(playground, code)
         expect(playground.locator(".notice")).to_contain_text(re.compile(words))
     run(playground, ENDLESS)
+    expect(playground.locator(".notice")).to_have_text("Working…")
+    expect(playground.get_by_role("button", name="Stop")).to_be_in_viewport()
     press(playground, "Stop")
     expect(playground.locator(".notice")).to_contain_text("Stopped")
     playground.get_by_label("Method").select_option("IMA")

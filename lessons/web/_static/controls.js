@@ -38,7 +38,8 @@ const KINDS = { slider, log: slider, menu, switch: checkbox };
 // The element for a control, whose show(control) brings it up to date.
 export function controlElement(name, control, change) {
   const { parts, set } = KINDS[control.kind](control, change);
-  const made = element("label", {}, control.label, ...parts);
+  const inOrder = control.kind === "switch" ? [...parts, control.label] : [control.label, ...parts];
+  const made = element("label", {}, ...inOrder);
   made.dataset.control = name;
   made.show = ({ value, shown, enabled }) => {
     set(value);

@@ -222,9 +222,11 @@ export class LiveWidget {
   }
 
   async work() {
+    const outdating = ({ want }) => want !== "frames";
     const slow = setInterval(() => {
       this.status.textContent = python.ready ? "Python is still working." : "Loading Python, once…";
       this.busy.hidden = false;
+      if (outdating(this.asked) || this.queue.some(outdating)) this.screen.wait();
     }, 700);
     const changes = {};
     for (let request; (request = this.queue.shift()); ) {
@@ -232,6 +234,7 @@ export class LiveWidget {
         this.queue.unshift(request);
         request = { want: "open", program: this.program, settings: this.settings, unseen: true };
       }
+      this.asked = request;
       const fresh = request.want === "start over" || (request.want === "open" && !request.unseen);
       const frame = fresh ? undefined : this.frame; // where the visitor has since played to
       this.frame = undefined;
@@ -240,8 +243,7 @@ export class LiveWidget {
       if (reply.failure || (request.unseen && !reply.opened)) this.queue = [];
       if (this.queue.length && request.unseen) continue;
       await this.screen.show(changes);
-      if (this.queue.some(({ want }) => want !== "frames")) this.screen.wait();
-      else if (reply.controls) this.showControls(reply.controls);
+      if (reply.controls && !this.queue.some(outdating)) this.showControls(reply.controls);
     }
     clearInterval(slow);
     [this.busy.hidden, this.working] = [true, null];
@@ -257,6 +259,7 @@ export class LiveWidget {
     if (reply.frames) changes.frames = Uint8Array.from(atob(reply.frames), (c) => c.charCodeAt(0));
     else changes.frames = NOTHING;
     if (reply.failure || failed) return;
+    if (this.frame !== undefined) reply.timeline.value = this.frame; // it has moved on meanwhile
     [this.timeline, this.settings] = [reply.timeline, reply.settings];
     if (reply.scene) Object.assign(changes, { size: reply.size, alt: reply.alt, scene: reply.scene });
     changes.timeline = reply.timeline;

@@ -23,12 +23,13 @@ async function stepped(root, { size, alt, takes }) {
   const pane = element("div", { className: "window" });
   stage.replaceWith(pane);
   pane.append(stage, element("div", { className: "swipe" }, "Swipe the picture to see the rest."));
+  const buttonsDo = takes.length > 1 ? ", with a button for each setting that the text names" : "";
   const link = element("a", { href: "index.html#get-the-course" }, "the notebook");
   root.replaceChildren(
     element("div", { className: "row buttons", hidden: takes.length < 2 }, ...buttons),
     settings,
     screen.element,
-    element("p", { className: "note" }, "This widget is recorded. Its sliders and dragging work in ", link, "."),
+    element("p", { className: "note" }, `This widget is a recording${buttonsDo}. To move sliders or drag, use `, link, "."),
   );
 }
 

@@ -72,7 +72,8 @@ def for_the_web(notebook: NotebookNode) -> NotebookNode:
 
 def _tidy_outputs(cell: NotebookNode) -> None:
     tags = cell.metadata.get("tags", [])
-    if "draws" in tags:
+    only_a_widget = "web-widget" in str(cell.outputs) and "def " not in cell.source
+    if "draws" in tags or (only_a_widget and not tags):
         cell.metadata.tags = ["hide-input"]
     kept = []
     for output in [] if "build" in tags else cell.outputs:
