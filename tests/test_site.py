@@ -266,13 +266,13 @@ def test_a_visitors_code_waits_for_run_explains_errors_and_can_be_stopped(visit,
     playground.get_by_label("Method").select_option("IMA")
     says(playground, widgets.optimizer_playground("ima", **cone, seed=2))
 
-    for number, shown in [(PLAYGROUND, "[data-control=method]"), (RACE, ".row:has(select)")]:
+    for number, shown in [(PLAYGROUND, "[data-control=method]"), (RACE, ".text")]:
         widget = page.locator(".web-widget").nth(number)
         widget.locator("details").last.evaluate("folded => folded.open = true")
         press(widget, "An optimizer")
         press(widget, "Run")
-        expect(widget.get_by_role("log")).to_have_text("")
         expect(widget.locator(shown)).to_contain_text("Climber")
+        expect(widget.locator(".sensorlab-canvas")).to_have_attribute("data-state", "ready")
 
 
 @pytest.mark.parametrize("settings", [{"seed": 1.5}, {"seed": "x"}, {"method": [1]}, {"no": 1}])

@@ -16,7 +16,7 @@ _ABOUT_JUPYTER = re.compile(
     r"^## How to work\n(?s:.*?)(?=^## |\Z)"
     r"|^(?:.+\n)*.*(?:Shift\+Enter|Not attempted).*(?:\n.+)*"
     r"|(?:^| )[A-Z](?:[^.!?\n]|\n(?!\n))*?"
-    r"(?:Run All|still picture|cells? (?:above )?again|cell says which)[^.]*\.",
+    r"(?:Run All|still picture|any other cell|cells? (?:above )?again|cell says which)[^.]*\.",
     re.M,
 )
 #: What the outputs say about whose code ran. On the web it is always ours.
