@@ -15,7 +15,7 @@ _UNANSWERED = {"check", "progress"}
 _ABOUT_JUPYTER = re.compile(
     r"^## How to work\n(?s:.*?)(?=^## |\Z)"
     r"|^(?:.+\n)*.*(?:Shift\+Enter|Not attempted).*(?:\n.+)*"
-    r"|(?:^| )[A-Z](?:[^.!?\n]|\n(?!\n))*?"
+    r"|(?:^| |(?<=\S)\n)[A-Z](?:[^.!?\n]|\n(?!\n))*?"
     r"(?:Run All|still picture|any other cell|cells? (?:above )?again|cell says which)[^.]*\.",
     re.M,
 )

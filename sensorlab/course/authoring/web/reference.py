@@ -45,8 +45,12 @@ def completed(page: str, names: Iterable[str]) -> str:
         thing = pkgutil.resolve_name(name)
         if not any(thing is other for other in covered):
             covered.append(thing)
-            kinds = {"module": inspect.ismodule, "class": inspect.isclass, "function": callable}
-            kind = next((kind for kind, fits in kinds.items() if fits(thing)), "data")
+            if inspect.ismodule(thing):
+                kind = "module"
+            elif callable(thing):
+                kind = "class" if inspect.isclass(thing) else "function"
+            else:
+                kind = "data"
             entries.append(f".. auto{kind}:: {name}" + "\n   :no-value:" * (kind == "data"))
     heading = "Other names\n-----------\n\nThe lessons and the documents also import these."
     return "\n\n".join([page, heading, *entries]) + "\n" if entries else page
