@@ -1,5 +1,6 @@
 """The default compensator on sensors, plans and faults that our own simulator did not make."""
 
+import os
 import runpy
 from dataclasses import replace
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sensorlab import Compensator, load_calibration
+from sensorlab import Compensator, load_calibration, read_calibration
 from sensorlab.assessment import assess
 from sensorlab.physics import find_faults
 
@@ -173,6 +174,21 @@ def test_clipped_points_are_left_out_and_a_clipped_output_is_refused(method, sig
 def test_a_sound_calibration_loses_no_points(name):
     runs = [(BENCHES | HARDER)[name].runs(seed)[0] for seed in range(50, 55)]
     assert all(find_faults(run.X, run.y, run.groups).sound(len(run)).all() for run in runs)
+
+
+def test_the_clipped_end_of_a_real_sweep_is_left_out(need):
+    found = Path(os.environ.get("SENSORLAB_DATA", "absent")).rglob("p530_2019-04-30_calibUH.csv")
+    path = need(next(found, None), "SENSORLAB_DATA does not hold the p530 sweep")
+    run = read_calibration(path, reference="deltaH", output="tension", temperature="none")
+    result = assess(run)
+    assert -44 in run.y[result.model.clipped_] and result.sound[run.y > -40].all()
+    assert result.budget.expanded < 0.02 * run.full_scale
+
+
+def test_a_kink_in_the_drift_is_not_taken_for_a_step_between_two_soaks():
+    bench = Bench(lambda p, T: p * np.minimum(1, 1.25 - T / 100), soaks=range(-5, 46, 10))
+    ratio, covered, _ = others["score"](replace(bench, repeats=2, noise=3e-3), range(8))
+    assert ratio.mean() < 2.5 and covered.mean() >= 0.85
 
 
 def test_a_noisier_soak_is_not_taken_for_outliers():

@@ -2,7 +2,9 @@
 
 import csv
 import hashlib
+import io
 import os
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import nbformat
@@ -155,7 +157,11 @@ def run_closing_section(asked):
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     start = next(i for i, source in enumerate(code) if "download = False" in source)
     names = {}
-    for source in [code[0].replace("plots.use_style()", ""), *code[start:]]:
+    exec(code[0].replace("plots.use_style()", ""), names)
+    with redirect_stdout(io.StringIO()):  # what the sections in between leave behind
+        names["forecast"], lssvm = names["lesson"].mylab("forecast", "lssvm")
+    names["candidates"] = [(lssvm.linear, 10.0)]
+    for source in code[start:]:
         exec(source.replace("download = False", f"download = {asked}"), names)
 
 

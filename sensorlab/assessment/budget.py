@@ -1,6 +1,5 @@
 """An uncertainty budget in the manner of the GUM. Lesson 15 derives each term."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -8,6 +7,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from sensorlab.calibration import Calibration
+from sensorlab.compensation import Compensator
 from sensorlab.soaks import find_stops
 
 #: The coverage factor of a certificate, and of a budget whose terms are all well known.
@@ -116,14 +116,14 @@ def reference_term(expanded: float | None) -> Term:
     return Term("reference", expanded / COVERAGE, f"The certificate's {expanded:g}, divided by 2.")
 
 
-def adc_term(steps: list[float | None], estimate: Callable, X: np.ndarray) -> Term:
+def adc_term(steps: list[float | None], model: Compensator, X: np.ndarray) -> Term:
     """From the steps of the output and the reading, and the model's RMS slope along each."""
     if steps[0] is None:
         return Term("ADC step", None, "The outputs show no step. Give it with --adc-step.")
     slopes = np.zeros(2)  # the GUM's sensitivity coefficients
     for j, shift in enumerate(np.diag(np.ptp(X, axis=0) / 1000)):
-        change = estimate(X + shift) - estimate(X - shift)
-        slopes[j] = np.sqrt(np.mean(change**2)) / (2 * shift[j] or 1)
+        change = model.values_in_range(X + shift) - model.values_in_range(X - shift)
+        slopes[j] = np.sqrt(np.nanmean(change**2)) / (2 * shift[j] or 1)
     value = np.linalg.norm(np.array([step or 0 for step in steps]) * slopes) / np.sqrt(12)
     also = f" and {steps[1]:g} in the temperature reading" if steps[1] else ""
     basis = f"A step of {steps[0]:g} in the output{also}, times the model's slope, over √12."

@@ -143,7 +143,7 @@ def assess(
     tested = left_out[method][sound] if method in left_out else None
     terms = (
         budget.reference_term(reference_uncertainty),
-        budget.adc_term(steps, estimate, kept.X),
+        budget.adc_term(steps, model, kept.X),
         repeatability,
         hysteresis,
         budget.model_term(kept, tested, float(np.sqrt(max(unexplained, 0)))),

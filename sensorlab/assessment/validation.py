@@ -66,6 +66,8 @@ def expected_errors(
     # One soak says nothing about the next, and a plain curve promises nothing about it.
     groups = np.repeat(run.soaks, len(X)) if len(run.soaks) == 1 else None
     values, std = model.predict(X, return_std=True, groups=groups)
+    # Where the output stands still the load is simply unknown, and no worse than that.
+    std = std.clip(max=np.ptp(run.y))
     squares = (std**2 + (estimate(X) - values) ** 2).reshape(loads.shape)
     supported = physics.supports(loads, readings)
     return np.sqrt((squares * supported).sum(axis=0) / supported.sum(axis=0).clip(1))

@@ -106,10 +106,10 @@ def straighten(axis: np.ndarray, other: np.ndarray, output: np.ndarray) -> Bend:
         return rest - lines @ np.linalg.lstsq(lines, rest, 1e-9)[0]
 
     before = np.linalg.norm(misfit(np.zeros(2))) + 1e-6
-    # The small penalty picks the mildest bend, where three points would allow many.
-    z = least_squares(
-        lambda z: np.append(misfit(z) / before, 0.02 * z), [0, 0], bounds=(-6, 6), max_nfev=30
-    ).x
+    # The small penalty picks the mildest bend, where three points would allow many. Squeezing
+    # both ends hard would make a step, and a step fits anything that changes between two points.
+    limits = {"bounds": ([-6, -2], 6), "max_nfev": 30}
+    z = least_squares(lambda z: np.append(misfit(z) / before, 0.02 * z), [0, 0], **limits).x
     slopes = bend_of(z).slope(np.linspace(-1, 1, 21))
     helps = np.linalg.norm(misfit(z)) < 0.7 * before
     return bend_of(z) if helps and slopes.max() > 2 * slopes.min() else Bend()

@@ -127,16 +127,31 @@ def _clipped(X: np.ndarray, y: np.ndarray, soak: np.ndarray, side: int) -> np.nd
         return none
 
     others = Response(X[rest], y[rest], clusters(soak[rest], 0))
-    fit, p = others.evidence.best, len(J)
     u, t = others.x_scale(X[edge]).T
-    features = others.surface(others.y_scale(y[edge]), t)
-    short = side * (features @ fit.mean[:p] - u)
-    doubt = np.square(features @ fit.root[:p]).sum(axis=1)
-    deviations = short / np.sqrt(doubt + fit.spread[p] ** 2 + fit.spread[-1] ** 2)
-    clear = (deviations > 5) & (short * others.x_scale.half_range[0] > least)
-    if clear.sum() < min(2, edge.sum()):
+    expected, doubt = _carry_on(others, others.surface(others.y_scale(y[edge]), t))
+    short = side * (expected - u)
+    deviations = short / doubt
+    clear = (deviations > 4) & (short * others.x_scale.half_range[0] > least)
+    if not clear.any():
         return none
     return output >= output[edge][deviations > 3].min()
+
+
+def _carry_on(response: Response, features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The scaled output just beyond a response's points, and its standard deviation.
+
+    A series that has followed small kinks runs wild past its last point. There a parabola does
+    better, with the cubic term and all that it missed among the points for its error.
+    """
+    fit, p = response.evidence.best, len(J)
+    weights, scatter = fit.mean[:p], fit.spread[p] ** 2 + fit.spread[-1] ** 2
+    whole = np.square(features @ fit.root[:p]).sum(axis=1) + scatter
+    cubic = (features @ (weights * (J == 3))) ** 2
+    cubic += np.square((features * (J <= 3)) @ fit.root[:p]).sum(axis=1)
+    parabola = cubic + np.mean((response.Phi[:, :p] @ (weights * (J > 2))) ** 2) + scatter
+    stiff = 9 * parabola < whole
+    expected = np.where(stiff, features @ (weights * (J <= 2)), features @ weights)
+    return expected, np.sqrt(np.where(stiff, parabola, whole))
 
 
 def _strays(X: np.ndarray, y: np.ndarray, soak: np.ndarray) -> np.ndarray:
