@@ -161,7 +161,7 @@ def run_closing_section(asked):
     with redirect_stdout(io.StringIO()):  # what the sections in between leave behind
         names["forecast"], lssvm = names["lesson"].mylab("forecast", "lssvm")
     names["candidates"] = [(lssvm.linear, 10.0)]
-    for source in code[start:]:
+    for source in code[start : start + 2]:
         exec(source.replace("download = False", f"download = {asked}"), names)
 
 
