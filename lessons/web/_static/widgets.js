@@ -14,7 +14,7 @@ async function stepped(root, { size, alt, takes }) {
     screen.wait();
     const state = await recorded(take).catch((error) => ({ problem: `Could not load ${error.message}` }));
     if (wanted !== take) return;
-    settings.textContent = take.settings.map((pair) => pair.join(": ")).join(" · ");
+    settings.textContent = take.settings.filter(([, value]) => value).map((pair) => pair.join(": ")).join(" · ");
     await screen.show({ size, alt, ...state });
   };
   const buttons = takes.map((take) => element("button", { onclick: () => choose(take) }, take.label));

@@ -41,7 +41,7 @@ def supply(folder: Path) -> None:
 
 
 def precompile(static: Path) -> None:
-    """Add bytecode to the site's Python, which nearly halves the time that it takes to start."""
+    """Add bytecode to the site's Python, so that a visitor need not compile it."""
     script = str(Path(__file__).with_name("precompile.mjs"))
     _run([_node("node"), script], static, "compile the site's Python")
 
