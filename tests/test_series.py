@@ -160,8 +160,8 @@ def run_closing_section(asked):
     exec(code[0].replace("plots.use_style()", ""), names)
     with redirect_stdout(io.StringIO()):  # what the sections in between leave behind
         names["forecast"], lssvm = names["lesson"].mylab("forecast", "lssvm")
-    names["candidates"] = [(lssvm.linear, 10.0)]
-    for source in code[start : start + 2]:
+    names |= {"candidates": [(lssvm.linear, 10.0)], "grating": length_grating()}
+    for source in code[start:]:
         exec(source.replace("download = False", f"download = {asked}"), names)
 
 
