@@ -44,7 +44,7 @@ def moves_the_picture(panel, control):
 
 
 def settings_that_may_wake_a_control(panel):
-    """The opening ones, then each choice of each menu and switch; mid-way in a timeline, and last."""
+    """The opening ones, mid-way in any timeline and at its end; then each choice of each menu."""
     time = panel.controls.get(panel.timeline)
     moments = [{panel.timeline: value} for value in (time.max // 2, time.max)] if time else [{}]
     yield from moments
