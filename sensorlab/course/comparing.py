@@ -104,7 +104,7 @@ class Trial:
             for i in set(changed) - set(may_change):
                 raise NotYet(
                     f"The result is right, but your code changes the caller's "
-                    f"`{self.describe(model, arguments)[i][0]}`. Work on a copy, or avoid `+=`."
+                    f"`{self.describe(model, arguments)[i][0]}`. Work on a copy of it."
                 )
 
     def _alike(self, answer: Any, mistake: Any) -> bool:

@@ -15,6 +15,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from sensorlab.course.grading.advice import TOOLS
 from sensorlab.course.grading.packing import pack
+from sensorlab.course.grading.parsing import parse
 from sensorlab.course.source import as_notebook, blank, find_check, folded, read_cells, solved
 from sensorlab.resources import shipped
 
@@ -192,7 +193,7 @@ class Assignment:
     @property
     def model_functions(self) -> str:
         """Code that defines the model's functions, after the handout's imports."""
-        given = ast.parse("\n".join(self.given_code)).body
+        given = parse("\n".join(self.given_code)).body
         imports = [ast.unparse(n) for n in given if isinstance(n, ast.Import | ast.ImportFrom)]
         return "\n".join(imports + [_shown(q.text, True) for q in self.exercises if q.is_function])
 

@@ -3,7 +3,6 @@
 So a student's code never meets a test or the truth, and no text that it makes reaches feedback.
 """
 
-import ast
 import builtins
 import inspect
 import re
@@ -19,6 +18,7 @@ from sensorlab.course.grading.advice import Miss, Slip
 from sensorlab.course.grading.assignment import Assignment, Question
 from sensorlab.course.grading.notes import Kind, Note
 from sensorlab.course.grading.packing import unpack
+from sensorlab.course.grading.parsing import parse
 
 
 class Status(StrEnum):
@@ -299,7 +299,7 @@ def _newly_checked(session: Session) -> list[str]:
 def _bad_line(code: str) -> int | None:
     """The line of a cell's first syntax error. IPython's % and ! lines are none."""
     try:
-        ast.parse(re.sub(r"^(\s*)[%!].*", r"\1pass", code, flags=re.M))
+        parse(re.sub(r"^(\s*)[%!].*", r"\1pass", code, flags=re.M))
     except SyntaxError as error:
         return error.lineno
     except (ValueError, RecursionError, MemoryError):

@@ -50,7 +50,7 @@ def build_site(sources: list[Path], folder: Path) -> None:
         api = stage / "api.rst"
         api.write_text(reference.completed(api.read_text("utf-8"), names), encoding="utf-8")
         pages = [*sources, web / "playground.md"]
-        notebooks = Parallel(-1, "threading")(delayed(filmed)(path, stage) for path in pages)
+        notebooks = Parallel(-1)(delayed(filmed)(path, stage) for path in pages)
         for path, notebook in zip(pages, notebooks, strict=True):
             nbformat.write(for_the_web(notebook), stage / f"{path.stem}.ipynb")
 
