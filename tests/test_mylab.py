@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from sensorlab.course.source import Source, blank, solved
+from sensorlab.course.verdicts import TooSlow, time_limit
 from sensorlab.files import write_whole
 
 GUIDE = (Path(__file__).parents[1] / "docs/authoring.md").read_text(encoding="utf-8")
@@ -277,3 +279,12 @@ def test_python_m_mylab_names_what_is_missing(student):
     student.solve("percent")
     done = subprocess.run([sys.executable, "-m", "mylab"], capture_output=True, text=True)
     assert done.returncode == 1 and "mylab/lssvm.py, from lesson 04" in done.stderr
+
+
+def test_a_time_limit_still_ends_a_loop_that_loses_its_first_interruption():
+    with pytest.raises(TooSlow), time_limit(0.01):
+        with suppress(TooSlow):
+            while True:
+                pass
+        while True:
+            pass

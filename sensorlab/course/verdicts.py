@@ -145,7 +145,7 @@ def time_limit(seconds: float) -> Iterator[None]:
             if time.process_time() > deadline and not done.is_set():
                 # Signals would be plainer, but Windows has no alarm.
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(TooSlow))
-                return
+                done.wait(1)  # and then again: one that lands in a finalizer is lost
 
     threading.Thread(target=watch, daemon=True).start()
     try:
