@@ -160,6 +160,12 @@ def require(condition: Any, message: str) -> None:
         raise NotYet(message)
 
 
+def is_close(got: np.ndarray, value: Any, tolerance: float) -> bool:
+    """Whether ``got`` equals ``value``, to ``tolerance`` times the value's largest entry."""
+    margin = tolerance * (np.abs(value).max(initial=0) or 1)
+    return bool((np.abs(got - value) <= margin).all())
+
+
 def expect(
     got: Any,
     want: Any,
@@ -177,8 +183,7 @@ def expect(
     got, want = np.asarray(got, dtype=float), np.asarray(want, dtype=float)
 
     def matches(value: Any) -> bool:
-        margin = tolerance * (np.abs(value).max(initial=0) or 1)
-        return got.shape == np.shape(value) and bool((np.abs(got - value) <= margin).all())
+        return got.shape == np.shape(value) and is_close(got, value, tolerance)
 
     if matches(want):
         return

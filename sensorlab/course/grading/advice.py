@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from sensorlab.course import checks
+from sensorlab.course.verdicts import is_close
 
 
 class Miss(Exception):
@@ -116,14 +117,10 @@ def compare(
     ``mistakes`` maps advice to the result that a known mistake gives.
     """
     got = numbers(got, np.shape(want), what)
-
-    def matches(value: Any) -> bool:
-        return bool(np.abs(got - value).max() <= tolerance * (np.abs(value).max() or 1))
-
-    if matches(want):
+    if is_close(got, want, tolerance):
         return
     for cause, value in (mistakes or {}).items():
-        if matches(value):
+        if is_close(got, value, tolerance):
             raise Slip(how_far(got, want, what), cause)
     raise Miss(how_far(got, want, what))
 
